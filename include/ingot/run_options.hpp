@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "ingot/span.hpp"
+
+namespace ingot {
+
+/// A reference to a function object, which must outlive it. It may be empty.
+template <class... Arguments>
+class Callback {
+ public:
+  Callback() = default;
+
+  template <class Function,
+            class = std::enable_if_t<!std::is_same_v<std::remove_const_t<Function>, Callback>>>
+  Callback(Function& function)
+      : object_(&function), call_([](const void* object, Arguments... arguments) {
+          (*static_cast<Function*>(const_cast<void*>(object)))(arguments...);
+        }) {}
+
+  explicit operator bool() const { return call_ != nullptr; }
+  void operator()(Arguments... arguments) const { call_(object_, arguments...); }
+
+ private:
+  const void* object_ = nullptr;
+  void (*call_)(const void*, Arguments...) = nullptr;
+};
+
+/// One band of a step's rows, by index.
+using Task = Callback<std::size_t>;
+
+/// Consecutive rows of an input that the interpreter needs now. They are asked for once, in order.
+struct RowRequest {
+  std::size_t input;
+  std::size_t first_row;
+  std::size_t rows;
+  Span<std::byte> destination;
+};
+
+/// What a caller may lend to one run.
+struct RunOptions {
+  /// Calls `task(0)` to `task(count - 1)`, on any threads, and returns when all have returned.
+  /// Without one, a plan compiled with --threads runs on the calling thread.
+  Callback<std::size_t /*count*/, Task> executor;
+  /// Fills the request. Needed by a plan compiled with --camera-rows.
+  Callback<const RowRequest&> read_rows;
+  /// Called with a step's index after each piece of its work, for profiling.
+  Callback<std::size_t> after_step;
+};
+
+}  // namespace ingot

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "ingot/span.hpp"
+#include "ingot/type.hpp"
+
+namespace ingot {
+
+using Shape = Span<const std::uint32_t>;
+
+/// Where an input's values come from: `Source::Arena`, `External`, `Rows` or `State`.
+using Source = detail::schema::Source;
+
+/// An input or output of a plan. Its name and shape point into the plan.
+struct TensorInfo {
+  std::string_view name;
+  Type type = Type::Float32;
+  Shape shape;
+  std::size_t bytes = 0;
+  Source source = Source::Arena;
+  /// The size of one row of an input that is external or comes in rows; otherwise 0.
+  std::size_t row_bytes = 0;
+  /// A quantised value q stands for (q - zero_point) x scale. The scale is 0 for other tensors.
+  float scale = 0;
+  std::int32_t zero_point = 0;
+};
+
+/// Values of the caller's, densely packed, with what the caller believes them to be.
+struct TensorView {
+  Type type = Type::Float32;
+  Shape shape;
+  const void* data = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// An input or output by position and element type, as `ingot export` names them.
+template <class T>
+struct Input {
+  std::size_t index;
+};
+template <class T>
+struct Output {
+  std::size_t index;
+};
+
+}  // namespace ingot

@@ -1,0 +1,25 @@
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
+find_package(fmt REQUIRED)
+
+# Constants are folded by the portable kernels, uncontracted, so that every host writes one plan.
+function(ingot_compiler_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+  target_link_libraries(${name} PUBLIC ingot::ingot fmt::fmt PRIVATE ingot_warnings)
+  target_compile_definitions(${name} PRIVATE INGOT_PORTABLE)
+  target_compile_options(${name} PRIVATE -ffp-contract=off)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+file(GLOB_RECURSE back_end CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE front_end CONFIGURE_DEPENDS import/*.cpp compile_onnx.cpp)
+list(REMOVE_ITEM back_end ${front_end})
+
+# From a graph of primitives to a plan; it needs neither protobuf nor ONNX.
+ingot_compiler_library(ingot_back_end ${back_end})
+
+ingot_compiler_library(ingot_compiler ${front_end})
+target_link_libraries(ingot_compiler PUBLIC ingot_back_end PRIVATE onnx_proto protobuf::libprotobuf)
+# Import spends its time in protobuf and in folding; a lower level here halves the build.
+target_compile_options(ingot_compiler PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "compiler/graph/array.hpp"
+#include "compiler/graph/ops.hpp"
+
+namespace ingot::compiler {
+
+using TensorId = std::size_t;
+
+/// An integer q stands for (q - zero_point) x scale. A scale of 0 means no such meaning.
+struct Quantisation {
+  float scale = 0;
+  std::int32_t zero_point = 0;
+};
+
+struct Tensor {
+  Type type = Type::Float32;
+  Shape shape;
+  /// Set for a constant. Reshapes of it share the bytes.
+  std::shared_ptr<const Bytes> data;
+
+  std::int64_t count() const { return element_count(shape); }
+  std::int64_t bytes() const { return count() * static_cast<std::int64_t>(size_of(type)); }
+};
+
+struct Node {
+  Op op;
+  std::vector<TensorId> inputs;
+  std::vector<TensorId> outputs;
+  /// The name of the model's node that this came from.
+  std::string name;
+
+  template <class Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&op);
+  }
+};
+
+/// An input or output of the model. An output may be any tensor, even an input or a constant.
+struct Port {
+  std::string name;
+  TensorId tensor = 0;
+  detail::schema::Source source = detail::schema::Source::Arena;
+  /// For Source::State, the index of the output that becomes this input.
+  std::size_t fed_by = 0;
+  Quantisation quantisation;
+};
+
+/// Nodes are in an order that can run. No node has only constant inputs, or an empty tensor.
+struct Graph {
+  /// A deque, so that references stay valid while tensors are added.
+  std::deque<Tensor> tensors;
+  std::vector<Node> nodes;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+  /// The repairs made, one line each.
+  std::vector<std::string> notes;
+
+  const Tensor& operator[](TensorId id) const { return tensors[id]; }
+};
+
+/// Drops the nodes that no output needs, and frees the constants that only they used.
+void remove_dead_nodes(Graph& graph);
+
+}  // namespace ingot::compiler

@@ -1,0 +1,202 @@
+#pragma once
+
+// The primitives that every ONNX operator is expressed in. Tensors are dense and row-major, with
+// fixed shapes; axes are not negative. Arithmetic is on Float32 or, where said, integers.
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "compiler/graph/array.hpp"
+
+namespace ingot::compiler {
+
+using detail::schema::ActivationKind;
+using detail::schema::BinaryFunction;
+using detail::schema::Cell;
+using detail::schema::Pooling;
+using detail::schema::Reduction;
+using detail::schema::UnaryFunction;
+
+/// One axis of a sliding window. Padding is not negative.
+struct WindowAxis {
+  std::int64_t size = 1;
+  std::int64_t stride = 1;
+  std::int64_t dilation = 1;
+  std::int64_t before = 0;
+  std::int64_t after = 0;
+
+  std::int64_t extent() const { return (size - 1) * dilation + 1; }
+  std::int64_t outputs(std::int64_t inputs) const {
+    return (inputs + before + after - extent()) / stride + 1;
+  }
+  bool is_identity() const { return size == 1 && stride == 1 && before == 0 && after == 0; }
+  bool operator==(const WindowAxis& other) const {
+    return size == other.size && stride == other.stride && dilation == other.dilation &&
+           before == other.before && after == other.after;
+  }
+};
+
+struct Window {
+  WindowAxis y;
+  WindowAxis x;
+
+  bool is_pointwise() const { return y.is_identity() && x.is_identity(); }
+  bool operator==(const Window& other) const { return y == other.y && x == other.x; }
+};
+
+struct Activation {
+  ActivationKind kind = ActivationKind::None;
+  float min = 0;
+  float max = 0;
+  /// For PRelu, one per filter.
+  std::vector<float> slopes;
+};
+
+/// Output position i is the sum over t of weights[i x taps + t] x input[sources[i x taps + t]].
+/// Without weights there is one tap, which is copied.
+struct Sampling {
+  std::int64_t taps = 1;
+  std::vector<std::uint32_t> sources;
+  std::vector<float> weights;
+
+  std::int64_t outputs() const { return static_cast<std::int64_t>(sources.size()) / taps; }
+};
+
+namespace op {
+
+// Movement, of any type.
+
+struct Reshape {
+  Shape shape;
+};
+/// Output axis i is input axis perm[i].
+struct Transpose {
+  Axes perm;
+};
+/// Per axis, shape[i] elements from starts[i] on, steps[i] apart. Steps may be negative.
+struct Slice {
+  Shape starts;
+  Shape steps;
+  Shape shape;
+};
+struct Concat {
+  int axis = 0;
+};
+/// Inputs: data, and one element to fill with. Amounts are not negative.
+struct Pad {
+  Shape before;
+  Shape after;
+};
+/// Broadcasts to a shape of the same or a higher rank.
+struct Expand {
+  Shape shape;
+};
+/// Inputs: data and integer indices, which count from the end where negative and are checked when
+/// the plan runs. As ONNX's Gather; or with `elements`, indices have the data's shape but for the
+/// axis, as in GatherElements.
+struct Gather {
+  int axis = 0;
+  bool elements = false;
+};
+/// The reverse of Gather. Inputs: data, indices, and updates of the shape that Gather would give.
+/// With `combine`, updates are merged in by `function`.
+struct Scatter {
+  int axis = 0;
+  bool elements = false;
+  bool combine = false;
+  BinaryFunction function = BinaryFunction::Add;
+};
+
+// Element by element, with NumPy's broadcasting. vocabulary.fbs says which types each takes.
+
+struct Convert {
+  Type type = Type::Float32;
+};
+struct Unary {
+  UnaryFunction function = UnaryFunction::Identity;
+  float alpha = 0;
+  float beta = 0;
+};
+/// Both inputs have one type.
+struct Binary {
+  BinaryFunction function = BinaryFunction::Add;
+};
+/// Inputs: a Bool condition, then, otherwise.
+struct Select {};
+
+// Along axes. Reduce, Cumulate and TopK take integers and Bool too.
+
+/// Axes [first, last) become 1. The Arg reductions take a single axis.
+struct Reduce {
+  Reduction reduction = Reduction::Sum;
+  int first = 0;
+  int last = 0;
+};
+/// The inclusive running Sum, Product, Minimum or Maximum.
+struct Cumulate {
+  Reduction reduction = Reduction::Sum;
+  int axis = 0;
+};
+/// Along the last axis.
+struct Softmax {
+  bool log = false;
+};
+/// Along the last axis: x / sqrt(mean(x^2) + epsilon), after subtracting the mean if `centre`.
+/// Optional inputs: a scale, then a bias, each of shape [last axis].
+struct Normalise {
+  float epsilon = 0;
+  bool centre = true;
+};
+/// Along the last axis. Outputs: values, best first, and Int64 indices.
+struct TopK {
+  std::int64_t k = 1;
+  bool largest = true;
+};
+
+// Images, as [batch, height, width, channels].
+
+/// Inputs: image, constant weights [filters, y, x, channels / groups], constant bias [filters].
+/// With a pointwise window the image may have any rank. Importers set only `window` and `groups`.
+struct Conv {
+  Window window;
+  std::int64_t groups = 1;
+  /// Applied after the optional fourth input, a residual of the output's shape, is added.
+  Activation activation;
+  /// The image is [1, channels, height, width]; the output is channels last all the same.
+  bool planar = false;
+  /// What padding reads as, per channel; zero if empty. The image may then be UInt8.
+  std::vector<float> border;
+};
+/// Padding takes no part in a Maximum, which also takes Int8 and UInt8.
+struct Pool {
+  Window window;
+  Pooling pooling = Pooling::Maximum;
+};
+/// Of any type if neither axis has weights; otherwise Float32, and both have.
+struct Resize {
+  Sampling y;
+  Sampling x;
+};
+
+/// [..., m, k] x [..., k, n], both of rank 2 or more, with broadcasting. Takes integers too.
+struct MatMul {};
+
+/// Inputs: the projected input with its bias [time, batch, gates x n], recurrent weights
+/// [n, gates x n], the first hidden state [batch, n], and then the first cell state [batch, n] of
+/// an Lstm or the candidate's recurrent bias [n] of a GruLinearBeforeReset. Gates are in ONNX's
+/// order with its default activations. Outputs: every hidden state [time, batch, n], in the
+/// input's order, and an Lstm's last cell state [batch, n].
+struct Recurrent {
+  Cell cell = Cell::Lstm;
+  bool reverse = false;
+};
+
+}  // namespace op
+
+using Op = std::variant<op::Reshape, op::Transpose, op::Slice, op::Concat, op::Pad, op::Expand,
+                        op::Gather, op::Scatter, op::Convert, op::Unary, op::Binary, op::Select,
+                        op::Reduce, op::Cumulate, op::Softmax, op::Normalise, op::TopK, op::Conv,
+                        op::Pool, op::Resize, op::MatMul, op::Recurrent>;
+
+}  // namespace ingot::compiler

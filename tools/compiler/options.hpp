@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/graph/array.hpp"
+
+namespace ingot::compiler {
+
+/// The image input becomes bytes, 1 x H x W x C, and the model sees (byte - mean) x scale.
+struct Frame {
+  /// One number, or one per channel in the model's order.
+  std::vector<float> mean{0.0F};
+  std::vector<float> scale{1.0F};
+  bool swap_rb = false;
+};
+
+/// An output that stays in the arena as the next run's input.
+struct State {
+  std::string input;
+  std::string output;
+};
+
+enum class Goal : std::uint8_t { speed, memory };
+
+struct Options {
+  /// One of `target_names()`; empty for the host's best.
+  std::string target;
+
+  std::map<std::string, Shape> shapes;
+  /// Inputs to fix. Values are converted to the input's type, and a scalar fills its shape.
+  std::map<std::string, Array> constants;
+  /// Tensors at which to end the graph; empty for the model's own outputs.
+  std::vector<std::string> outputs;
+  /// Refuse what would otherwise be repaired.
+  bool strict = false;
+
+  std::optional<Frame> frame;
+  std::vector<std::string> external_inputs;
+  /// The frame is asked for a few rows at a time and is never whole in RAM.
+  bool camera_rows = false;
+  std::vector<State> states;
+
+  Goal goal = Goal::speed;
+  std::optional<std::size_t> arena_limit;
+  std::size_t threads = 1;
+
+  /// False leaves out every optimising pass and runs layers whole: the baseline for tests.
+  bool optimise = true;
+};
+
+}  // namespace ingot::compiler

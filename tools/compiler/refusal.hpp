@@ -1,0 +1,27 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace ingot::compiler {
+
+/// Why a model or an option was declined. The message may have further lines, such as
+/// "  try: --shape data=1x3x640x640". Each stage that knows more context puts it in front.
+class Refusal : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw Refusal(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+/// A name from a model, in single quotes, with control characters escaped and its length bounded.
+std::string quote(std::string_view name);
+
+}  // namespace ingot::compiler
