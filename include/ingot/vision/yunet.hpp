@@ -1,0 +1,66 @@
+// Decodes YuNet, in the form with twelve outputs that it has had since March 2023.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+
+#include "ingot/vision/faces.hpp"
+#include "ingot/vision/geometry.hpp"
+#include "ingot/vision/resample.hpp"
+
+namespace ingot::vision::yunet {
+
+/// YuNet has one head for each of these strides, with a cell every `stride` input pixels.
+inline constexpr std::array<int, 3> strides{8, 16, 32};
+
+/// One head's outputs, which the model names `cls_8`, `obj_8`, `bbox_8`, `kps_8` and so on.
+struct Head {
+  int stride = 0;
+  const float* classes = nullptr;    ///< 1 value a cell.
+  const float* objects = nullptr;    ///< 1 value a cell.
+  const float* boxes = nullptr;      ///< 4 values a cell.
+  const float* landmarks = nullptr;  ///< 10 values a cell.
+};
+
+/// What the model expects, unless it was compiled with `--frame`.
+constexpr InputFormat input_format(Size size) {
+  return {size, Colours::bgr, Layout::channels_first};
+}
+
+constexpr std::size_t cell_count(Size input, int stride) {
+  return static_cast<std::size_t>(input.width / stride) *
+         static_cast<std::size_t>(input.height / stride);
+}
+
+/// Adds the cells of one head that score at least `threshold`. Decode every head, then `suppress`.
+inline void decode(const Head& head, Size input, const Placement& placement, float threshold,
+                   FaceList& faces) {
+  const auto stride = static_cast<float>(head.stride);
+  const auto columns = static_cast<std::size_t>(input.width / head.stride);
+  const std::size_t cells = cell_count(input, head.stride);
+  for (std::size_t cell = 0; cell < cells; ++cell) {
+    // The score is the geometric mean of the two; comparing squares spares most cells the root.
+    const float square =
+        std::clamp(head.classes[cell], 0.0F, 1.0F) * std::clamp(head.objects[cell], 0.0F, 1.0F);
+    if (!(square >= threshold * threshold)) {
+      continue;
+    }
+    const std::size_t row = cell / columns;
+    const Point corner{static_cast<float>(cell % columns), static_cast<float>(row)};
+    const auto locate = [&](const float* offset) {
+      return Point{(corner.x + offset[0]) * stride, (corner.y + offset[1]) * stride};
+    };
+    Landmarks landmarks;
+    for (std::size_t index = 0; index < landmarks.size(); ++index) {
+      landmarks[index] = placement.to_picture(locate(head.landmarks + 10 * cell + 2 * index));
+    }
+    const float* values = head.boxes + 4 * cell;
+    const Box box =
+        Box::around(locate(values), std::exp(values[2]) * stride, std::exp(values[3]) * stride);
+    faces.add({placement.to_picture(box), std::sqrt(square), landmarks});
+  }
+}
+
+}  // namespace ingot::vision::yunet
