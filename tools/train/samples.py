@@ -93,7 +93,8 @@ class Samples:
         """New people: each fades from one face to another across the picture."""
         first, second = self._faces[self._rng.integers(len(self._faces), size=(2, count))]
         share = np.clip(self._ramps(count, first.shape[1], 0.7) + 0.2, 0, 1)
-        return (first + share * (second - first)).astype(np.float32)
+        blended: Floats = first + share * (second - first)
+        return blended
 
     def _place(self, zoom: np.ndarray, shift: np.ndarray, angle: np.ndarray) -> Floats:
         """Moves faces within the window; what lies beyond a face's picture fades to a scene."""
@@ -111,8 +112,8 @@ class Samples:
         )
         edge = radius - self._rng.uniform(0, 3, (count, 1, 1))
         outside = np.clip((np.maximum(abs(rows), abs(columns)) - edge) / 3, 0, 1)
-        result: Floats = placed + outside * (self.scenes(count) - placed)
-        return result.astype(np.float32)
+        result: Floats = (placed + outside * (self.scenes(count) - placed)).astype(np.float32)
+        return result
 
     def _relight(self, pictures: Floats) -> Floats:
         """Varies sharpness, side light, gamma, contrast and noise."""
