@@ -1,0 +1,49 @@
+# The one list of instruction sets, from which come the engine's builds and the kernel tests.
+# It leaves their names in `ingot_instruction_sets`, plainest first, and for each NAME:
+#   ingot_flags_NAME  the compiler's flags
+#   ingot_probe_NAME  a C++ expression that is true on a CPU that has it
+
+set(INGOT_ONLY_INSTRUCTION_SETS "" CACHE STRING "Build for these alone; empty for all")
+
+set(ingot_instruction_sets)
+macro(ingot_instruction_set name probe)
+  if(NOT INGOT_ONLY_INSTRUCTION_SETS OR "${name}" IN_LIST INGOT_ONLY_INSTRUCTION_SETS)
+    list(APPEND ingot_instruction_sets ${name})
+    set(ingot_probe_${name} "${probe}")
+    set(ingot_flags_${name} ${ARGN})
+  endif()
+endmacro()
+
+# GCC and Clang give an x86 feature the same name in a flag and in a probe.
+macro(ingot_x86_instruction_set name)
+  set(features ${ARGN})
+  list(TRANSFORM features REPLACE ".+" "__builtin_cpu_supports(\"\\0\")" OUTPUT_VARIABLE probes)
+  list(JOIN probes " && " probes)
+  list(TRANSFORM features PREPEND -m)
+  ingot_instruction_set(${name} "" ${features})
+  set(ingot_probe_${name} "${probes}")
+endmacro()
+
+if(CMAKE_CROSSCOMPILING AND INGOT_TARGET)
+  # A toolchain file of platforms/ has set the flags, and names the plans' --target.
+  ingot_instruction_set(${INGOT_TARGET} true)
+  return()
+endif()
+
+ingot_instruction_set(portable true -DINGOT_PORTABLE)
+if(INGOT_PORTABLE)
+  return()
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(avx512 avx2 fma avx512f avx512bw avx512dq avx512vl)
+  ingot_x86_instruction_set(sse2 sse2)
+  ingot_x86_instruction_set(avx2 avx2 fma)
+  ingot_x86_instruction_set(avx512 ${avx512})
+  ingot_x86_instruction_set(avx512_vnni ${avx512} avx512vnni)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm)" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  ingot_instruction_set(aarch64 true)
+  ingot_instruction_set(aarch64_dotprod "(getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0"
+                        -march=armv8.2-a+dotprod)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm)")
+  ingot_instruction_set(armv7 "(getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0"
+                        -march=armv7-a -mfpu=neon)
+endif()

@@ -1,0 +1,25 @@
+# ingot::ingot, the header-only interpreter.
+
+# Generated code insists on its own FlatBuffers version, so it is made here. It is made while
+# configuring so that editors and clang-tidy find it before anything is built.
+find_program(INGOT_FLATC flatc NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+foreach(schema vocabulary plan)
+  set(source ${PROJECT_SOURCE_DIR}/include/ingot/${schema}.fbs)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  execute_process(COMMAND ${INGOT_FLATC} --cpp --scoped-enums -o ${generated}/fresh ${source}
+                  COMMAND_ERROR_IS_FATAL ANY)
+  # Everything includes these headers, so they are touched only when they change.
+  file(MAKE_DIRECTORY ${generated}/include/ingot)
+  file(COPY_FILE ${generated}/fresh/${schema}_generated.h
+       ${generated}/include/ingot/${schema}_generated.h ONLY_IF_DIFFERENT)
+endforeach()
+
+add_library(ingot_interpreter INTERFACE)
+add_library(ingot::ingot ALIAS ingot_interpreter)
+target_compile_features(ingot_interpreter INTERFACE cxx_std_17)
+target_compile_definitions(ingot_interpreter INTERFACE $<$<BOOL:${INGOT_PORTABLE}>:INGOT_PORTABLE>)
+target_include_directories(ingot_interpreter INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(ingot_interpreter SYSTEM INTERFACE ${generated}/include)
+target_link_libraries(ingot_interpreter INTERFACE
+  ingot_flatbuffers $<TARGET_NAME_IF_EXISTS:ingot_xsimd>)

@@ -1,0 +1,30 @@
+# How Ingot's own code is compiled. None of this reaches a project that adds Ingot as a subfolder.
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  find_program(INGOT_CCACHE ccache)
+  if(INGOT_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${INGOT_CCACHE})
+  endif()
+endif()
+
+add_library(ingot_warnings INTERFACE)
+target_compile_options(ingot_warnings INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>
+  $<$<BOOL:${INGOT_WARNINGS_AS_ERRORS}>:-Werror>)
+
+# For code that is never hot, where a lower level builds much sooner.
+add_library(ingot_quick_build INTERFACE)
+target_compile_options(ingot_quick_build INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+# The distribution's interpreter comes first, since it sees the distribution's NumPy and ONNX.
+find_program(INGOT_PYTHON python3 HINTS /usr/bin DOC "Python with numpy, onnx, pillow and pytest")

@@ -1,0 +1,25 @@
+# Header-only libraries serve every target, but a cross compiler must not see the host's other
+# headers. So each library is linked into a folder of its own in the build tree.
+
+# Defines the interface library `ingot_NAME`, through which <NAME/HEADER> is found.
+function(ingot_stage_headers name header)
+  string(TOUPPER INGOT_${name}_DIR folder)
+  find_path(${folder} ${header} PATHS /usr/local/include /usr/include PATH_SUFFIXES ${name}
+            DOC "The folder that holds ${header}" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  set(staged ${PROJECT_BINARY_DIR}/staged/${name})
+  file(MAKE_DIRECTORY ${staged})
+  file(CREATE_LINK ${${folder}} ${staged}/${name} SYMBOLIC)
+  add_library(ingot_${name} INTERFACE)
+  target_include_directories(ingot_${name} SYSTEM INTERFACE ${staged})
+endfunction()
+
+ingot_stage_headers(flatbuffers flatbuffers.h)
+if(NOT INGOT_PORTABLE AND NOT CMAKE_SYSTEM_NAME STREQUAL "Generic")
+  ingot_stage_headers(xsimd xsimd.hpp)
+endif()
+if(INGOT_BUILD_TOOLS OR INGOT_BUILD_EXAMPLES)
+  ingot_stage_headers(stb stb_image.h)
+endif()
+if(INGOT_BUILD_TESTS)
+  ingot_stage_headers(doctest doctest.h)
+endif()

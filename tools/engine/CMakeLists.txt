@@ -1,0 +1,29 @@
+find_package(Threads REQUIRED)
+
+# The linker keeps one copy of each inline function, and might keep the AVX-512 copy of one from the
+# standard library. So each build is sealed: everything but its entry point is made local.
+foreach(name IN LISTS ingot_instruction_sets)
+  set(entry ingot_engine_${name})
+  add_library(${entry} OBJECT build.cpp)
+  target_include_directories(${entry} PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+  target_link_libraries(${entry} PRIVATE ingot::ingot ingot_warnings)
+  target_compile_definitions(${entry} PRIVATE INGOT_ENGINE_ENTRY=${entry})
+  target_compile_options(${entry} PRIVATE
+    ${ingot_flags_${name}} -fno-lto $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  set_target_properties(${entry} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  add_custom_command(OUTPUT ${name}.o
+    COMMAND ${CMAKE_LINKER} -r --force-group-allocation $<TARGET_OBJECTS:${entry}> -o ${name}.open.o
+    COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=${entry} ${name}.open.o ${name}.o
+    DEPENDS ${entry} $<TARGET_OBJECTS:${entry}>
+    BYPRODUCTS ${name}.open.o
+    VERBATIM)
+  list(APPEND sealed ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+  string(APPEND declarations "extern \"C\" Engine* ${entry}();\n")
+  string(APPEND builds "      {\"${name}\", ${ingot_probe_${name}}, ${entry}},\n")
+endforeach()
+configure_file(builds.cpp.in builds.cpp @ONLY)
+
+add_library(ingot_engine STATIC engine.cpp session.cpp ${CMAKE_CURRENT_BINARY_DIR}/builds.cpp ${sealed})
+target_include_directories(ingot_engine PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(ingot_engine PUBLIC ingot::ingot PRIVATE ingot_warnings Threads::Threads)
+set_target_properties(ingot_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)

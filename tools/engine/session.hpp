@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "compiler/aligned_bytes.hpp"
+#include "compiler/graph/array.hpp"
+#include "engine/engine.hpp"
+
+namespace ingot {
+class ThreadPool;
+}
+
+namespace ingot::engine {
+
+/// An error of the interpreter's, as an exception.
+class Failure : public std::runtime_error {
+ public:
+  explicit Failure(const Error& error) : std::runtime_error(error.message()), code_(error.code()) {}
+  ErrorCode code() const { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+/// A plan with all that it needs to run on this machine: an arena of exactly `arena_bytes`, and the
+/// threads that it was compiled for. Its members throw `Failure`.
+class Session {
+ public:
+  /// `instruction_set` is one of `instruction_sets()`, or empty for the best.
+  explicit Session(compiler::AlignedBytes plan, std::string_view instruction_set = {});
+  Session(Session&& other) noexcept;
+  ~Session();
+
+  const Plan& plan() const { return plan_; }
+  Span<const std::byte> plan_bytes() const { return bytes_; }
+  const char* instruction_set() const { return engine_->instruction_set(); }
+  bool falls_back(std::size_t step) const { return engine_->falls_back(step); }
+
+  /// Supplies an input to the next run. Values that the plan does not keep in the arena, because
+  /// they are external or come in rows, are not copied and must last until that run has ended.
+  void set_input(std::string_view name, const TensorView& values);
+  void set_input(std::string_view name, const compiler::Array& values);
+
+  /// Every input but state must have been set since the last run, which may have overwritten it.
+  void run(Callback<std::size_t> after_step = {});
+
+  /// An output's bytes last until an input is next set; `output` copies them.
+  Span<const std::byte> output_bytes(std::size_t index) const {
+    return engine_->output_bytes(index);
+  }
+  compiler::Array output(std::size_t index) const;
+
+  void reset_state() { engine_->reset_state(); }
+
+ private:
+  struct FreeArena {
+    void operator()(std::byte* arena) const;
+  };
+
+  void require_inputs() const;
+
+  compiler::AlignedBytes bytes_;
+  Plan plan_;
+  std::unique_ptr<std::byte, FreeArena> arena_;
+  std::unique_ptr<Engine> engine_;
+  /// Started by the first run that needs it.
+  std::unique_ptr<ThreadPool> pool_;
+  /// For each input that has been set, where the caller had its values.
+  std::vector<std::optional<const std::byte*>> supplied_;
+};
+
+}  // namespace ingot::engine

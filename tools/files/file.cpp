@@ -1,0 +1,153 @@
+#include "files/file.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <deque>
+#include <memory>
+#include <random>
+#include <system_error>
+
+namespace ingot::files {
+namespace {
+
+namespace fs = std::filesystem;
+using compiler::refuse;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+/// Refuses with the reason that errno holds.
+void require(bool done, const char* action, const fs::path& path) {
+  if (!done) {
+    const char* reason = std::strerror(errno);
+    refuse("{}: cannot {} it: {}", path.string(), action, reason);
+  }
+}
+
+void write_all(const File& file, const NewFile& contents) {
+  const Span<const std::byte> bytes = contents.bytes;
+  const bool written =
+      file != nullptr &&
+      (bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
+  require(written && std::fflush(file.get()) == 0, "write", contents.path);
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there yet.
+fs::path follow_links(fs::path path) {
+  constexpr int most_links = 40;
+  std::error_code ignored;
+  for (int links = 0; fs::is_symlink(path, ignored); ++links) {
+    if (links == most_links) {
+      refuse("{}: cannot write it: {}", path.string(), std::strerror(ELOOP));
+    }
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+/// Holds back the signals that ask a program to stop, so that no draft is left behind.
+class DeferredInterrupts {
+ public:
+  DeferredInterrupts() {
+    sigset_t deferred;
+    sigemptyset(&deferred);
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
+      sigaddset(&deferred, signal);
+    }
+    pthread_sigmask(SIG_BLOCK, &deferred, &previous_);
+  }
+  DeferredInterrupts(const DeferredInterrupts&) = delete;
+  DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
+  ~DeferredInterrupts() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_{};
+};
+
+/// A file beside its destination, which is removed unless it is committed.
+class Draft {
+ public:
+  explicit Draft(const fs::path& destination)
+      : destination_(follow_links(destination)),
+        path_(destination_.parent_path() / fmt::format(".ingot-{:08x}", std::random_device()())),
+        file_(std::fopen(path_.c_str(), "wbx")) {
+    require(file_ != nullptr, "write", destination);
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { std::remove(path_.c_str()); }
+
+  void write(const NewFile& contents) {
+    std::error_code ignored;
+    if (const fs::file_status old = fs::status(destination_, ignored); fs::exists(old)) {
+      fs::permissions(path_, old.permissions(), ignored);
+    }
+    write_all(file_, contents);
+    require(fsync(fileno(file_.get())) == 0, "write", contents.path);
+    file_.reset();
+  }
+
+  void commit() {
+    require(std::rename(path_.c_str(), destination_.c_str()) == 0, "replace", destination_);
+  }
+
+ private:
+  fs::path destination_;
+  fs::path path_;
+  File file_;
+};
+
+}  // namespace
+
+compiler::AlignedBytes read_file(const fs::path& path) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  require(file != nullptr, "read", path);
+  std::error_code unsized;
+  const std::uintmax_t size = fs::file_size(path, unsized);
+  constexpr std::uintmax_t first_guess = 1U << 16U;
+
+  // One byte more than is expected shows that the file has ended.
+  compiler::AlignedBytes bytes;
+  std::size_t filled = 0;
+  for (std::uintmax_t expected = unsized ? first_guess : size; filled == bytes.size();
+       expected = std::uintmax_t{2} * filled) {
+    if (expected > max_file_bytes) {
+      refuse("{}: it is too large; the limit is 2 GiB", path.string());
+    }
+    bytes.resize(expected + 1);
+    filled += std::fread(bytes.data() + filled, 1, bytes.size() - filled, file.get());
+    require(std::ferror(file.get()) == 0, "read", path);
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+void replace_files(const std::vector<NewFile>& files) {
+  std::vector<const NewFile*> regular;
+  for (const NewFile& file : files) {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(file.path, ignored);
+    if (fs::exists(status) && !fs::is_regular_file(status)) {
+      write_all(File(std::fopen(file.path.c_str(), "wb")), file);
+    } else {
+      regular.push_back(&file);
+    }
+  }
+
+  const DeferredInterrupts deferred;
+  std::deque<Draft> drafts;
+  for (const NewFile* file : regular) {
+    drafts.emplace_back(file->path).write(*file);
+  }
+  for (Draft& draft : drafts) {
+    draft.commit();
+  }
+}
+
+}  // namespace ingot::files

@@ -1,0 +1,41 @@
+#pragma once
+
+// Everything in this folder reports a fault by throwing `compiler::Refusal`.
+
+#include <cstddef>
+#include <filesystem>
+#include <vector>
+
+#include "compiler/aligned_bytes.hpp"
+#include "compiler/refusal.hpp"
+#include "ingot/span.hpp"
+
+namespace ingot::files {
+
+/// No plan or tensor is larger.
+inline constexpr std::size_t max_file_bytes = std::size_t{1} << 31U;
+
+/// All of a file or a pipe.
+compiler::AlignedBytes read_file(const std::filesystem::path& path);
+
+/// Calls `work`, and puts the file's name in front of any refusal.
+template <class Work>
+auto naming_file(const std::filesystem::path& path, const Work& work) {
+  try {
+    return work();
+  } catch (const compiler::Refusal& refusal) {
+    compiler::refuse("{}: {}", path.string(), refusal.what());
+  }
+}
+
+struct NewFile {
+  std::filesystem::path path;
+  Span<const std::byte> bytes;
+};
+
+/// Writes all the files beside their destinations and only then renames them into place, so that a
+/// full disk or an interrupt leaves the old ones whole. A replaced file keeps its permissions, a
+/// symbolic link is followed, and a device or a pipe is simply written.
+void replace_files(const std::vector<NewFile>& files);
+
+}  // namespace ingot::files

@@ -1,0 +1,122 @@
+#include "files/picture.hpp"
+
+#include <stb/stb_image.h>
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <memory>
+
+#include "compiler/refusal.hpp"
+
+namespace ingot::files {
+namespace {
+
+using compiler::refuse;
+
+/// Resamples the middle axis of [outer, from, inner] to `to` samples. The filter widens as the
+/// picture shrinks, so that every source pixel counts.
+std::vector<std::uint8_t> resample(const std::vector<std::uint8_t>& source, std::size_t outer,
+                                   std::size_t from, std::size_t to, std::size_t inner) {
+  const double step = static_cast<double>(from) / static_cast<double>(to);
+  const double radius = std::max(step, 1.0);
+  std::vector<std::uint8_t> result(outer * to * inner);
+  for (std::size_t index = 0; index < result.size(); ++index) {
+    const std::size_t position = index / inner % to;
+    const std::uint8_t* line = &source[index / inner / to * from * inner + index % inner];
+    const double centre = (static_cast<double>(position) + 0.5) * step;
+    const auto first = static_cast<std::size_t>(std::max(centre - radius, 0.0));
+    const std::size_t end = std::min(static_cast<std::size_t>(centre + radius) + 1, from);
+    double sum = 0;
+    double total_weight = 0;
+    for (std::size_t tap = first; tap < end; ++tap) {
+      const double weight =
+          std::max(radius - std::abs(static_cast<double>(tap) + 0.5 - centre), 0.0);
+      sum += weight * line[tap * inner];
+      total_weight += weight;
+    }
+    result[index] = static_cast<std::uint8_t>(std::lround(sum / total_weight));
+  }
+  return result;
+}
+
+bool is_channel_count(std::size_t size) {
+  return size == 1 || size == 3 || size == 4;
+}
+
+}  // namespace
+
+Picture decode_picture(Span<const std::byte> file, std::size_t channels) {
+  const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
+  const auto size = static_cast<int>(std::min<std::size_t>(file.size(), INT_MAX));
+  int width = 0;
+  int height = 0;
+  int stored_channels = 0;
+  if (stbi_info_from_memory(bytes, size, &width, &height, &stored_channels) == 0) {
+    refuse("it is not a PNG, JPEG, BMP or PNM picture");
+  }
+  // A BMP that is stored top row first states a negative height.
+  const std::int64_t pixels = std::abs(std::int64_t{width} * height);
+  if (pixels == 0 || pixels > static_cast<std::int64_t>(max_picture_pixels)) {
+    refuse("the picture is {}x{}; it must have from 1 to {} pixels", width, height,
+           max_picture_pixels);
+  }
+  const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
+      stbi_load_from_memory(bytes, size, &width, &height, &stored_channels,
+                            static_cast<int>(channels)),
+      stbi_image_free);
+  if (decoded == nullptr) {
+    const char* reason = stbi_failure_reason();
+    refuse("the picture cannot be decoded: {}", reason != nullptr ? reason : "it is damaged");
+  }
+  return {static_cast<std::size_t>(height),
+          static_cast<std::size_t>(width),
+          channels,
+          {decoded.get(), decoded.get() + static_cast<std::size_t>(pixels) * channels}};
+}
+
+Picture resize(const Picture& picture, std::size_t height, std::size_t width) {
+  const std::size_t channels = picture.channels;
+  // The order that keeps the picture between the two passes smaller.
+  if (height * picture.width < picture.height * width) {
+    const auto rows = resample(picture.pixels, 1, picture.height, height, picture.width * channels);
+    return {height, width, channels, resample(rows, height, picture.width, width, channels)};
+  }
+  const auto columns = resample(picture.pixels, picture.height, picture.width, width, channels);
+  return {height, width, channels, resample(columns, 1, picture.height, height, width * channels)};
+}
+
+std::optional<ImageLayout> image_layout(Type type, const compiler::Shape& shape) {
+  const bool one_image = shape.size() == 3 || (shape.size() == 4 && shape.front() == 1);
+  if (!one_image || compiler::element_count(shape) == 0 ||
+      (type != Type::UInt8 && type != Type::Float32)) {
+    return std::nullopt;
+  }
+  const std::vector<std::size_t> sizes(shape.end() - 3, shape.end());
+  // Where both readings fit, bytes are taken for a camera's frame and floats for ONNX's planes.
+  if (is_channel_count(sizes[0]) && (type == Type::Float32 || !is_channel_count(sizes[2]))) {
+    return ImageLayout{sizes[1], sizes[2], sizes[0], true};
+  }
+  if (is_channel_count(sizes[2])) {
+    return ImageLayout{sizes[0], sizes[1], sizes[2], false};
+  }
+  return std::nullopt;
+}
+
+compiler::Array to_tensor(const Picture& picture, Type type, const compiler::Shape& shape) {
+  const ImageLayout layout = image_layout(type, shape).value();
+  std::vector<std::uint8_t> values = resize(picture, layout.height, layout.width).pixels;
+  if (layout.channels_first) {
+    const std::vector<std::uint8_t> pixels = values;
+    const std::size_t plane = layout.height * layout.width;
+    for (std::size_t index = 0; index < pixels.size(); ++index) {
+      values[index % layout.channels * plane + index / layout.channels] = pixels[index];
+    }
+  }
+  if (type == Type::UInt8) {
+    return compiler::Array::of(shape, values);
+  }
+  return compiler::Array::of(shape, std::vector<float>(values.begin(), values.end()));
+}
+
+}  // namespace ingot::files
