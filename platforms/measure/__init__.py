@@ -1,0 +1,1 @@
+"""`make measure`: counts the instructions of one inference on an emulated target."""

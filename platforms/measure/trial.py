@@ -1,0 +1,46 @@
+"""What passes between `make measure` and the code for one family of targets."""
+
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+
+
+class MeasureError(Exception):
+    """The measurement cannot be made, or cannot be trusted."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    target: str
+    plan: Path
+    inputs: bytes  # of every input, in order
+    work: Path  # a folder that lasts as long as the trial
+    profile: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    outputs: bytes  # of every output, in order
+    figures: dict[str, int]  # at least "instructions"
+    step_instructions: dict[int, int] = field(default_factory=dict)
+
+
+def call(*words: str | Path) -> str:
+    """Runs a command and returns what it prints."""
+    done = subprocess.run(words, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode != 0:
+        said = f"{done.stdout}{done.stderr}".strip()
+        raise MeasureError(f"{Path(words[0]).name} ended with status {done.returncode}:\n{said}")
+    return done.stdout
+
+
+def build(preset: str, target: str) -> Path:
+    """Builds one CMake target, configuring only the first time; returns the build folder."""
+    folder = BUILD if preset == "default" else BUILD / preset
+    if not (folder / "cmake_install.cmake").exists():
+        call("cmake", "-S", ROOT, "--preset", preset)
+    call("cmake", "--build", folder, "--target", target)
+    return folder

@@ -1,0 +1,136 @@
+// The command line's grammar. Only this file knows the parsing library.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "compiler/compile.hpp"
+#include "engine/engine.hpp"
+
+namespace ingot::cli {
+namespace {
+
+constexpr int most_runs = 10'000'000;
+
+/// An option that may be repeated, with one value each time.
+void add_list(CLI::App& command, const char* name, std::vector<std::string>& values,
+              const char* form, const char* help) {
+  command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+}
+
+void add_frame_flags(CLI::App& command, CompileFlags& flags) {
+  CLI::Option* frame =
+      command.add_flag("--frame", flags.frame, "The image input becomes bytes, 1 x H x W x C");
+  command.add_option("--mean", flags.mean, "The model sees (byte - M) x S; one or one per channel")
+      ->type_name("M")
+      ->needs(frame);
+  command.add_option("--scale", flags.scale, "See --mean")->type_name("S")->needs(frame);
+  command.add_flag("--swap-rb", flags.swap_rb, "Reverse the frame's channels first")->needs(frame);
+  command
+      .add_flag("--camera-rows", flags.plain.camera_rows, "Ask for the frame a few rows at a time")
+      ->needs(frame);
+}
+
+void add_compile_flags(CLI::App& command, CompileFlags& flags) {
+  compiler::Options& plain = flags.plain;
+  command.add_option("--target", plain.target, "What will run the plan; by default, this CPU")
+      ->check(CLI::IsMember(compiler::target_names()));
+  add_list(command, "--shape", flags.shapes, "NAME=1x3x320x320", "An input's shape");
+  add_list(command, "--constant", flags.constants, "NAME=VALUE",
+           "Fix an input to a number or a .npy file");
+  add_list(command, "--output", plain.outputs, "NAME", "End the graph at this tensor");
+  add_list(command, "--state", flags.states, "INPUT=OUTPUT",
+           "Keep that output in the arena as the next run's input");
+  add_list(command, "--external-input", plain.external_inputs, "NAME",
+           "That input stays in the caller's memory");
+  add_frame_flags(command, flags);
+  command.add_option("--optimize", flags.goal, "What to schedule for; by default, speed")
+      ->check(CLI::IsMember({"speed", "memory"}));
+  command
+      .add_option_function<std::string>(
+          "--arena-limit", [&flags](const std::string& size) { flags.arena_limit = size; },
+          "The most RAM that the plan may take, such as 256K")
+      ->type_name("SIZE");
+  command.add_option("--threads", plain.threads, "How many threads will share a run")
+      ->check(CLI::Range(1, static_cast<int>(detail::max_threads)));
+  command.add_flag("--strict", plain.strict, "Refuse what would otherwise be repaired");
+}
+
+void add_instruction_set(CLI::App& command, std::string& instruction_set) {
+  std::vector<std::string> names;
+  for (const engine::Build& build : engine::builds()) {
+    names.emplace_back(build.name);
+  }
+  command.add_option("--isa", instruction_set, "The kernels to use; by default, this CPU's best")
+      ->check(CLI::IsMember(names));
+}
+
+void declare(CLI::App& command, CompileArguments& arguments) {
+  command.add_option("MODEL", arguments.model, "An ONNX file")->required();
+  command.add_option("-o", arguments.plan, "The plan to write")->type_name("PLAN")->required();
+  add_compile_flags(command, arguments.flags);
+}
+
+void declare(CLI::App& command, RunArguments& arguments) {
+  command.add_option("PLAN", arguments.plan, "A file from `ingot compile`")->required();
+  add_list(command, "--input", arguments.inputs, "NAME=FILE", "A .npy file or a picture");
+  command.add_option("--output-dir", arguments.output_dir, "Where to write output_0.npy, ...")
+      ->type_name("DIR")
+      ->required();
+  add_instruction_set(command, arguments.instruction_set);
+}
+
+void declare(CLI::App& command, InspectArguments& arguments) {
+  command.add_option("FILE", arguments.file, "A plan, or an ONNX file")->required();
+  command.add_flag("--json", arguments.json, "Print JSON");
+  add_instruction_set(command, arguments.instruction_set);
+  add_compile_flags(*command.add_option_group("For an ONNX file"), arguments.flags);
+}
+
+void declare(CLI::App& command, BenchArguments& arguments) {
+  command.add_option("PLAN", arguments.plan, "A file from `ingot compile`")->required();
+  add_list(command, "--input", arguments.inputs, "NAME=FILE",
+           "A .npy file or a picture; by default, seeded values");
+  command.add_option("--runs", arguments.runs, "How many runs to time; by default, a second's")
+      ->check(CLI::Range(1, most_runs));
+  command.add_flag("--profile", arguments.profile, "Time each step as well");
+  command.add_flag("--json", arguments.json, "Print JSON");
+  add_instruction_set(command, arguments.instruction_set);
+}
+
+template <class Arguments>
+void add_command(CLI::App& app, const char* name, void (*act)(const Arguments&), const char* help) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = *app.add_subcommand(name, help);
+  declare(command, *arguments);
+  command.callback([arguments, act] { act(*arguments); });
+}
+
+}  // namespace
+
+void dispatch(int count, const char* const* words) {
+  CLI::App app("Compiles ONNX models to plans for small devices, and tries the plans.", "ingot");
+  app.set_version_flag("--version", fmt::format("ingot {}\ninstruction sets: {}", INGOT_VERSION,
+                                                fmt::join(engine::instruction_sets(), " ")));
+  app.require_subcommand(0, 1);
+  add_command(app, "compile", compile, "Turn an ONNX model into a plan");
+  add_command(app, "run", run, "Run a plan once, and save its outputs");
+  add_command(app, "inspect", inspect, "Describe a plan or an ONNX model");
+  add_command(app, "bench", bench, "Time a plan");
+  try {
+    app.parse(count, words);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  if (app.get_subcommands().empty()) {
+    throw UsageError("no command was given");
+  }
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+// The commands, and what each takes from the command line. A command that returns has succeeded.
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "cli/compile_flags.hpp"
+
+namespace ingot::cli {
+
+struct CompileArguments {
+  std::string model;
+  std::string plan;
+  CompileFlags flags;
+};
+void compile(const CompileArguments& arguments);
+
+struct RunArguments {
+  std::string plan;
+  std::vector<std::string> inputs;
+  std::string output_dir;
+  std::string instruction_set;
+};
+void run(const RunArguments& arguments);
+
+struct InspectArguments {
+  /// A plan or a model.
+  std::string file;
+  bool json = false;
+  std::string instruction_set;
+  CompileFlags flags;
+};
+void inspect(const InspectArguments& arguments);
+
+struct BenchArguments {
+  std::string plan;
+  std::vector<std::string> inputs;
+  /// 0 for as many as fit in about a second.
+  std::size_t runs = 0;
+  bool json = false;
+  bool profile = false;
+  std::string instruction_set;
+};
+void bench(const BenchArguments& arguments);
+
+/// Parses the command line and calls its command. Throws `UsageError` for a line that is wrong.
+void dispatch(int count, const char* const* words);
+
+}  // namespace ingot::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "compiler/options.hpp"
+
+namespace ingot::cli {
+
+/// The command line is wrong in itself, whatever its files hold.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The compiler's options as they were typed.
+struct CompileFlags {
+  /// Those that need no parsing.
+  compiler::Options plain;
+
+  std::vector<std::string> shapes;
+  std::vector<std::string> constants;
+  std::vector<std::string> states;
+  bool frame = false;
+  std::string mean = "0";
+  std::string scale = "1";
+  bool swap_rb = false;
+  std::string goal = "speed";
+  std::optional<std::string> arena_limit;
+};
+
+/// Throws `UsageError` for a malformed value, and `Refusal` for a file that cannot be read.
+compiler::Options to_options(const CompileFlags& flags, const std::filesystem::path& model);
+
+}  // namespace ingot::cli

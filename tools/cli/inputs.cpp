@@ -1,0 +1,144 @@
+#include "cli/inputs.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <utility>
+
+#include "cli/compile_flags.hpp"
+#include "cli/plans.hpp"
+#include "cli/text.hpp"
+#include "files/file.hpp"
+#include "files/npy.hpp"
+#include "files/picture.hpp"
+
+namespace ingot::cli {
+namespace {
+
+using compiler::Array;
+using compiler::quote;
+using compiler::refuse;
+
+/// The inputs that a caller must supply: all but state.
+std::vector<TensorInfo> needed_inputs(const Plan& plan) {
+  std::vector<TensorInfo> needed;
+  for (std::size_t index = 0; index < plan.input_count(); ++index) {
+    if (plan.input(index).source != Source::State) {
+      needed.push_back(plan.input(index));
+    }
+  }
+  return needed;
+}
+
+/// Both a name and a path may hold '=', so the longest name that the plan knows decides.
+std::pair<TensorInfo, std::string> parse_assignment(const Plan& plan, const std::string& text) {
+  for (std::size_t at = text.size(); at-- > 0;) {
+    if (text[at] != '=') {
+      continue;
+    }
+    if (const Result<std::size_t> index = plan.find_input(text.substr(0, at))) {
+      return {plan.input(*index), text.substr(at + 1)};
+    }
+  }
+  if (const std::size_t at = text.find('='); at != std::string::npos) {
+    throw engine::Failure(plan.find_input(text.substr(0, at)).error());
+  }
+  const std::vector<TensorInfo> needed = needed_inputs(plan);
+  if (needed.size() != 1) {
+    throw UsageError(fmt::format("--input takes NAME=FILE, but got {}", quote(text)));
+  }
+  return {needed.front(), text};
+}
+
+Array decode_numbers(Span<const std::byte> file, const TensorInfo& info) {
+  Array array = files::decode_npy(file);
+  // NumPy's default type is float64, and nobody means anything by it.
+  if (array.type == Type::Float64 && info.type == Type::Float32 && array.shape == shape_of(info)) {
+    const Span<const double> wide = compiler::view_as<double>(array.bytes);
+    return Array::of(array.shape, std::vector<float>(wide.begin(), wide.end()));
+  }
+  return array;
+}
+
+Array decode_image(const std::string& path, Span<const std::byte> file, const TensorInfo& info) {
+  const std::optional<files::ImageLayout> layout = files::image_layout(info.type, shape_of(info));
+  if (!layout) {
+    refuse("it is not a .npy file, and input {} is {}, which is no image", quote(info.name),
+           describe(info.type, shape_of(info)));
+  }
+  files::Picture picture;
+  try {
+    picture = files::decode_picture(file, layout->channels);
+  } catch (const compiler::Refusal& refusal) {
+    refuse("it is not a .npy file, and {}", refusal.what());
+  }
+  if (picture.height != layout->height || picture.width != layout->width) {
+    fmt::print(stderr, "note: {}: stretched from {}x{} to {}x{}\n", path, picture.width,
+               picture.height, layout->width, layout->height);
+  }
+  if (info.type == Type::Float32) {
+    fmt::print(stderr, "note: {}: fed as 0 to 255; for other ranges, compile with --frame\n", path);
+  }
+  return files::to_tensor(picture, info.type, shape_of(info));
+}
+
+/// Floats lie in [0, 1) and bytes take any value. Wider integers are 0, since they may be indices.
+Array seeded_values(const TensorInfo& info, std::mt19937& random) {
+  const std::size_t count = info.bytes / size_of(info.type);
+  if (info.type == Type::Float32) {
+    std::vector<float> values(count);
+    std::generate(values.begin(), values.end(),
+                  [&] { return static_cast<float>(random() >> 8U) * 0x1p-24F; });
+    return Array::of(shape_of(info), values);
+  }
+  Array array{info.type, shape_of(info), compiler::Bytes(info.bytes)};
+  if (size_of(info.type) == 1) {
+    const unsigned mask = info.type == Type::Bool ? 1 : 0xFF;
+    std::generate(array.bytes.begin(), array.bytes.end(),
+                  [&] { return static_cast<std::byte>(random() & mask); });
+  }
+  return array;
+}
+
+}  // namespace
+
+Inputs read_inputs(engine::Session& session, const std::vector<std::string>& assignments) {
+  Inputs inputs;
+  for (const std::string& assignment : assignments) {
+    const auto parsed = parse_assignment(session.plan(), assignment);
+    const TensorInfo& info = parsed.first;
+    const std::string& path = parsed.second;
+    const auto [entry, is_new] = inputs.try_emplace(std::string(info.name));
+    if (!is_new) {
+      throw UsageError(fmt::format("--input is given twice for {}", quote(info.name)));
+    }
+    const compiler::AlignedBytes file = files::read_file(path);
+    entry->second = files::naming_file(path, [&] {
+      return files::is_numpy(file) ? decode_numbers(file, info) : decode_image(path, file, info);
+    });
+    try {
+      session.set_input(info.name, entry->second);
+    } catch (const engine::Failure& failure) {
+      refuse("{}: {}", path, failure.what());
+    }
+  }
+  return inputs;
+}
+
+void add_seeded_inputs(const Plan& plan, Inputs& inputs) {
+  std::mt19937 random(1);
+  for (const TensorInfo& info : needed_inputs(plan)) {
+    if (const std::string name(info.name); inputs.count(name) == 0) {
+      inputs.emplace(name, seeded_values(info, random));
+    }
+  }
+}
+
+void set_inputs(engine::Session& session, const Inputs& inputs) {
+  for (const auto& [name, values] : inputs) {
+    session.set_input(name, values);
+  }
+}
+
+}  // namespace ingot::cli

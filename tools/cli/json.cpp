@@ -1,0 +1,101 @@
+#include "cli/json.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/plans.hpp"
+
+namespace ingot::cli {
+namespace {
+
+namespace schema = detail::schema;
+using Json = nlohmann::ordered_json;
+
+void print(const Json& document) {
+  fmt::print("{}\n", document.dump(-1, ' ', true, Json::error_handler_t::replace));
+}
+
+Json json_of(const TensorInfo& info) {
+  Json port = {{"name", info.name},
+               {"type", ingot::name_of(info.type)},
+               {"shape", shape_of(info)},
+               {"bytes", info.bytes},
+               {"source", name_of(info.source)}};
+  if (info.scale != 0) {
+    port["scale"] = info.scale;
+    port["zero_point"] = info.zero_point;
+  }
+  return port;
+}
+
+Json json_of(const std::vector<schema::Operand>& operands) {
+  Json list = Json::array();
+  for (const schema::Operand& operand : operands) {
+    list.push_back({{"type", ingot::name_of(operand.type())},
+                    {"shape", {operand.height(), operand.width(), operand.channels()}},
+                    {"rows_held", operand.rows_held()},
+                    {"constant", operand.space() == schema::Space::Constants}});
+  }
+  return list;
+}
+
+Json steps_of(const engine::Session& session) {
+  Json steps = Json::array();
+  for (const StepSummary& step : summarise_steps(session)) {
+    steps.push_back({{"kind", step.kind},
+                     {"detail", step.detail},
+                     {"name", step.name},
+                     {"inputs", json_of(step.inputs)},
+                     {"outputs", json_of(step.outputs)},
+                     {"macs", step.macs},
+                     {"chain", step.chain ? Json(*step.chain) : Json()},
+                     {"falls_back", step.falls_back}});
+  }
+  return steps;
+}
+
+Json figures_of(const engine::Session& session) {
+  const Plan& plan = session.plan();
+  return {{"target", plan.target()},
+          {"instruction_set", session.instruction_set()},
+          {"threads", plan.threads()},
+          {"arena_bytes", plan.arena_bytes()},
+          {"plan_bytes", session.plan_bytes().size()},
+          {"macs", total_macs(plan)}};
+}
+
+}  // namespace
+
+void print_json(const engine::Session& session) {
+  const Plan& plan = session.plan();
+  Json document = figures_of(session);
+  document["inputs"] = Json::array();
+  document["outputs"] = Json::array();
+  for (std::size_t index = 0; index < plan.input_count(); ++index) {
+    document["inputs"].push_back(json_of(plan.input(index)));
+  }
+  for (std::size_t index = 0; index < plan.output_count(); ++index) {
+    document["outputs"].push_back(json_of(plan.output(index)));
+  }
+  document["notes"] = notes_of(plan);
+  document["steps"] = steps_of(session);
+  print(document);
+}
+
+void print_json(const engine::Session& session, const Timing& timing) {
+  Json document = figures_of(session);
+  document["runs"] = timing.runs;
+  document["median_ms"] = timing.median_ms;
+  document["min_ms"] = timing.min_ms;
+  document["max_ms"] = timing.max_ms;
+  if (timing.step_ms) {
+    Json& steps = document["steps"] = steps_of(session);
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+      steps[index]["median_ms"] = (*timing.step_ms)[index];
+    }
+  }
+  print(document);
+}
+
+}  // namespace ingot::cli

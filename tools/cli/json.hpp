@@ -1,0 +1,13 @@
+#pragma once
+
+// What the commands print for programs. Bytes of a name that are not UTF-8 become U+FFFD.
+
+#include "cli/timing.hpp"
+#include "engine/session.hpp"
+
+namespace ingot::cli {
+
+void print_json(const engine::Session& session);
+void print_json(const engine::Session& session, const Timing& timing);
+
+}  // namespace ingot::cli

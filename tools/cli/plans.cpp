@@ -1,0 +1,126 @@
+#include "cli/plans.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/refusal.hpp"
+
+namespace ingot::cli {
+namespace {
+
+namespace schema = detail::schema;
+
+std::string describe(const schema::Window& window) {
+  const std::uint32_t stride = std::max(window.y().stride(), window.x().stride());
+  return fmt::format("{}x{}", window.y().size(), window.x().size()) +
+         (stride == 1 ? "" : fmt::format("/{}", stride));
+}
+
+template <class Convolution>
+std::string describe_convolution(const Convolution& convolution) {
+  const schema::ActivationKind activation = convolution.activation()->kind();
+  std::string text = fmt::format("{} tile {}", describe(*convolution.window()), convolution.tile());
+  if (activation != schema::ActivationKind::None) {
+    text += fmt::format(" {}", EnumNameActivationKind(activation));
+  }
+  return text;
+}
+
+std::string detail_of(const schema::Step& step) {
+  switch (step.op_type()) {
+    case schema::Op::Conv:
+      return describe_convolution(*step.op_as_Conv());
+    case schema::Op::Depthwise:
+      return describe_convolution(*step.op_as_Depthwise());
+    case schema::Op::Winograd:
+      return describe_convolution(*step.op_as_Winograd());
+    case schema::Op::Pool:
+      return fmt::format("{} {}", describe(*step.op_as_Pool()->window()),
+                         EnumNamePooling(step.op_as_Pool()->pooling()));
+    case schema::Op::Unary:
+      return EnumNameUnaryFunction(step.op_as_Unary()->function());
+    case schema::Op::Binary:
+      return EnumNameBinaryFunction(step.op_as_Binary()->function());
+    case schema::Op::Reduce:
+      return EnumNameReduction(step.op_as_Reduce()->reduction());
+    case schema::Op::Recurrent:
+      return EnumNameCell(step.op_as_Recurrent()->cell());
+    default:
+      return {};
+  }
+}
+
+std::vector<schema::Operand> copy_of(const flatbuffers::Vector<const schema::Operand*>& operands) {
+  std::vector<schema::Operand> copies;
+  for (const schema::Operand* operand : operands) {
+    copies.push_back(*operand);
+  }
+  return copies;
+}
+
+}  // namespace
+
+engine::Session open_plan(const std::string& path, compiler::AlignedBytes bytes,
+                          std::string_view instruction_set) {
+  try {
+    return engine::Session(std::move(bytes), instruction_set);
+  } catch (const engine::Failure& failure) {
+    compiler::refuse("{}: {}", path, failure.what());
+  }
+}
+
+compiler::Shape shape_of(const TensorInfo& info) {
+  return {info.shape.begin(), info.shape.end()};
+}
+
+std::string_view name_of(Source source) {
+  switch (source) {
+    case Source::External:
+      return "external";
+    case Source::Rows:
+      return "rows";
+    case Source::State:
+      return "state";
+    case Source::Arena:
+      break;
+  }
+  return "arena";
+}
+
+std::vector<StepSummary> summarise_steps(const engine::Session& session) {
+  std::vector<StepSummary> summaries;
+  std::size_t chain_start = 0;
+  std::size_t chain_end = 0;
+  for (const schema::Step* step : *detail_root(session.plan()).steps()) {
+    const std::size_t index = summaries.size();
+    if (step->chain() != nullptr) {
+      chain_start = index;
+      chain_end = index + step->chain()->steps();
+    }
+    summaries.push_back(
+        {EnumNameOp(step->op_type()), detail_of(*step), detail::text_of(step->name()),
+         copy_of(*step->inputs()), copy_of(*step->outputs()), step->macs(),
+         index < chain_end ? std::optional(chain_start) : std::nullopt, session.falls_back(index)});
+  }
+  return summaries;
+}
+
+std::uint64_t total_macs(const Plan& plan) {
+  std::uint64_t macs = 0;
+  for (const schema::Step* step : *detail_root(plan).steps()) {
+    macs += step->macs();
+  }
+  return macs;
+}
+
+std::vector<std::string_view> notes_of(const Plan& plan) {
+  std::vector<std::string_view> notes;
+  if (const auto* stored = detail_root(plan).notes()) {
+    for (const flatbuffers::String* note : *stored) {
+      notes.push_back(detail::text_of(note));
+    }
+  }
+  return notes;
+}
+
+}  // namespace ingot::cli

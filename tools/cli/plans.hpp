@@ -1,0 +1,44 @@
+#pragma once
+
+// Opening a plan, and what the commands say about one.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/session.hpp"
+
+namespace ingot::cli {
+
+/// Verifies a plan that was read from `path`. A refusal names that file.
+engine::Session open_plan(const std::string& path, compiler::AlignedBytes bytes,
+                          std::string_view instruction_set);
+
+compiler::Shape shape_of(const TensorInfo& info);
+
+/// "arena", "external", "rows" or "state".
+std::string_view name_of(Source source);
+
+struct StepSummary {
+  std::string_view kind;
+  /// What tells steps of one kind apart, such as "3x3/2 Clamp" or "Add".
+  std::string detail;
+  std::string_view name;
+  std::vector<detail::schema::Operand> inputs;
+  std::vector<detail::schema::Operand> outputs;
+  std::uint64_t macs = 0;
+  /// The index of the first step of this one's chain.
+  std::optional<std::size_t> chain;
+  bool falls_back = false;
+};
+
+/// The summaries refer to the session's plan.
+std::vector<StepSummary> summarise_steps(const engine::Session& session);
+std::uint64_t total_macs(const Plan& plan);
+/// The repairs that the compiler made.
+std::vector<std::string_view> notes_of(const Plan& plan);
+
+}  // namespace ingot::cli

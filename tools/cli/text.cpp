@@ -1,0 +1,121 @@
+#include "cli/text.hpp"
+
+#include <algorithm>
+
+#include "compiler/refusal.hpp"
+
+namespace ingot::cli {
+namespace {
+
+namespace schema = detail::schema;
+
+std::string describe_bytes(std::size_t bytes) {
+  constexpr std::size_t kibibyte = 1024;
+  if (bytes < kibibyte) {
+    return fmt::format("{} bytes", bytes);
+  }
+  const bool small = bytes < kibibyte * kibibyte;
+  const double count = static_cast<double>(bytes) / (small ? kibibyte : kibibyte * kibibyte);
+  return fmt::format("{} bytes ({:.1f} {})", bytes, count, small ? "KiB" : "MiB");
+}
+
+void print_port(std::string_view role, const TensorInfo& info) {
+  std::string line = compiler::quote(info.name) + " " + describe(info.type, shape_of(info));
+  if (info.scale != 0) {
+    line += fmt::format(", scale {}, zero point {}", info.scale, info.zero_point);
+  }
+  if (info.source != Source::Arena) {
+    line += fmt::format(", {}", name_of(info.source));
+  }
+  fmt::print("{:8}{}\n", role, line);
+}
+
+/// "60x80x16", with the type unless it is float32, and the rows held if it is a ring.
+std::string describe(const schema::Operand& operand) {
+  std::string text = fmt::format("{}x{}x{}", operand.height(), operand.width(), operand.channels());
+  if (operand.type() != Type::Float32) {
+    text += fmt::format(":{}", ingot::name_of(operand.type()));
+  }
+  if (operand.rows_held() < operand.height()) {
+    text += fmt::format("@{}", operand.rows_held());
+  }
+  return text;
+}
+
+/// Constants are left out: the shape of packed weights says little.
+std::string describe(const std::vector<schema::Operand>& operands) {
+  std::string text;
+  for (const schema::Operand& operand : operands) {
+    if (operand.space() != schema::Space::Constants) {
+      text += (text.empty() ? "" : " ") + describe(operand);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    result += code < ' ' || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+  }
+  return result;
+}
+
+std::string describe(Type type, const compiler::Shape& shape) {
+  return fmt::format("{} {}", ingot::name_of(type), compiler::to_string(shape));
+}
+
+void print_summary(const engine::Session& session) {
+  const Plan& plan = session.plan();
+  for (std::size_t index = 0; index < plan.input_count(); ++index) {
+    print_port("input", plan.input(index));
+  }
+  for (std::size_t index = 0; index < plan.output_count(); ++index) {
+    print_port("output", plan.output(index));
+  }
+  fmt::print("target  {}{}\n", printable(plan.target()),
+             plan.threads() == 1 ? "" : fmt::format(", {} threads", plan.threads()));
+  fmt::print("steps   {}, with {} MACs\n", plan.step_count(), total_macs(plan));
+  fmt::print("arena   {}\n", describe_bytes(plan.arena_bytes()));
+  fmt::print("plan    {}\n", describe_bytes(session.plan_bytes().size()));
+  for (const std::string_view note : notes_of(plan)) {
+    fmt::print("note: {}\n", printable(note));
+  }
+}
+
+void print_table(std::string_view alignments, const std::vector<Row>& rows) {
+  std::vector<std::size_t> widths(alignments.size());
+  for (const Row& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], row[column].size());
+    }
+  }
+  for (const Row& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::string padding(widths[column] - row[column].size(), ' ');
+      line += (alignments[column] == '>' ? padding + row[column] : row[column] + padding) + "  ";
+    }
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
+
+void print_steps(const std::vector<StepSummary>& steps, const std::vector<Row>& figures) {
+  std::vector<Row> rows = {{"step", "chain", "MACs", "kind", "inputs", "outputs", "name"}};
+  for (const StepSummary& step : steps) {
+    rows.push_back(
+        {std::to_string(rows.size() - 1), step.chain ? std::to_string(*step.chain) : "",
+         step.macs == 0 ? "" : std::to_string(step.macs),
+         fmt::format("{} {}{}", step.kind, step.detail, step.falls_back ? " (fallback)" : ""),
+         describe(step.inputs), describe(step.outputs), printable(step.name)});
+  }
+  for (std::size_t index = 0; index < figures.size(); ++index) {
+    rows[index].insert(rows[index].begin() + 2, figures[index].begin(), figures[index].end());
+  }
+  print_table(std::string(rows.front().size() - 4, '>') + "<<<<", rows);
+}
+
+}  // namespace ingot::cli
