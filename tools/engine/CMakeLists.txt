@@ -19,7 +19,7 @@ foreach(name IN LISTS ingot_instruction_sets)
     VERBATIM)
   list(APPEND sealed ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   string(APPEND declarations "extern \"C\" Engine* ${entry}();\n")
-  string(APPEND builds "      {\"${name}\", ${ingot_probe_${name}}, ${entry}},\n")
+  string(APPEND builds "      {\"${name}\", static_cast<bool>(${ingot_probe_${name}}), ${entry}},\n")
 endforeach()
 configure_file(builds.cpp.in builds.cpp @ONLY)
 
