@@ -97,6 +97,6 @@ endif()
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "/test_(.*)\\.py" "_\\1" name ${script})
   add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-           COMMAND ${INGOT_PYTHON} -m pytest -q -rs -p no:cacheprovider tests/${script})
+           COMMAND ${INGOT_PYTHON} -m pytest tests/${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT INGOT=${INGOT_COMMAND})
 endforeach()
