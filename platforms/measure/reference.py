@@ -21,12 +21,12 @@ def seeded_inputs(ports: Sequence[Port]) -> list[Array]:
     random = np.random.default_rng(1)
     inputs: list[Array] = []
     for port in ports:
-        dtype = np.dtype(port["type"])
-        values: Array = np.zeros(port["shape"])
+        dtype, shape = np.dtype(port["type"]), tuple(map(int, port["shape"]))
+        values: Array = np.zeros(shape)
         if dtype.kind == "f" and port["source"] != "state":
-            values = random.random(port["shape"])
+            values = random.random(shape)
         elif dtype.itemsize == 1:
-            values = random.integers(0, 2 if dtype.kind == "b" else 256, port["shape"])
+            values = random.integers(0, 2 if dtype.kind == "b" else 256, shape)
         inputs.append(np.asarray(values).astype(dtype))
     return inputs
 
