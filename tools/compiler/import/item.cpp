@@ -1,0 +1,20 @@
+#include "compiler/import/item.hpp"
+
+#include "compiler/graph/expressions.hpp"
+#include "compiler/refusal.hpp"
+
+namespace ingot::compiler::importer {
+
+Item Item::of(Value value) {
+  return {detail::is_float(value.type()) ? convert(value, Type::Float32) : value, nullptr,
+          value.type()};
+}
+
+Value Item::tensor() const {
+  if (!value) {
+    refuse("a tensor is needed, but {} came", sequence ? "a sequence" : "nothing");
+  }
+  return value;
+}
+
+}  // namespace ingot::compiler::importer

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "compiler/graph/builder.hpp"
+
+namespace ingot::compiler::importer {
+
+/// What a name in an ONNX graph stands for: a tensor, a sequence of tensors, or nothing.
+struct Item {
+  /// Any float is Float32 here.
+  Value value;
+  std::shared_ptr<const Values> sequence;
+  /// The element type as the model has it, which may be Float16 or Float64.
+  Type type = Type::Float32;
+
+  /// Widens or narrows a float to Float32, and remembers what it was.
+  static Item of(Value value);
+
+  explicit operator bool() const { return value || sequence; }
+  /// Refuses what is not a tensor.
+  Value tensor() const;
+};
+
+using Items = std::vector<Item>;
+
+}  // namespace ingot::compiler::importer

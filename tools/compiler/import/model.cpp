@@ -1,0 +1,133 @@
+#include "compiler/import/model.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "compiler/import/limits.hpp"
+#include "compiler/refusal.hpp"
+
+namespace ingot::compiler::importer {
+namespace {
+
+constexpr std::string_view code_names[] = {
+    "undefined",      "float32",  "uint8",        "int8",           "uint16",
+    "int16",          "int32",    "int64",        "string",         "bool",
+    "float16",        "float64",  "uint32",       "uint64",         "complex64",
+    "complex128",     "bfloat16", "float8e4m3fn", "float8e4m3fnuz", "float8e5m2",
+    "float8e5m2fnuz", "uint4",    "int4",         "float4e2m1",     "float8e8m0",
+    "uint2",          "int2"};
+
+/// As `quote`, without the quotation marks.
+std::string escaped(std::string_view text) {
+  const std::string quoted = quote(text);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+}  // namespace
+
+std::string name_of_code(std::int64_t code) {
+  if (code < 0 || code >= static_cast<std::int64_t>(std::size(code_names))) {
+    return fmt::format("number {}", code);
+  }
+  return std::string(code_names[code]);
+}
+
+std::optional<Type> type_from_code(std::int64_t code) {
+  const std::string name = name_of_code(code);
+  for (const Type type : detail::schema::EnumValuesType()) {
+    if (name == name_of(type)) {
+      return type;
+    }
+  }
+  return std::nullopt;
+}
+
+Type supported_type(std::int64_t code) {
+  const std::optional<Type> type = type_from_code(code);
+  if (!type) {
+    refuse("the element type {} is not supported", name_of_code(code));
+  }
+  return *type;
+}
+
+std::int64_t bounded(std::int64_t value, std::int64_t least, std::string_view what) {
+  if (value < least) {
+    refuse("{} is {}, but must be at least {}", what, value, least);
+  }
+  if (value > limits::extent) {
+    refuse("{} is {}, above the limit of {}", what, value, limits::extent);
+  }
+  return value;
+}
+
+void check_shape(const Shape& shape) {
+  if (shape.size() > limits::rank) {
+    refuse("a tensor has {} axes, above the limit of {}", shape.size(), limits::rank);
+  }
+  std::int64_t extent = 1;
+  for (const std::int64_t size : shape) {
+    if (size < 0) {
+      refuse("the shape {} has a negative size", to_string(shape));
+    }
+    if (size > limits::extent / extent) {
+      refuse("the shape {} is above the limit of {} elements", to_string(shape), limits::extent);
+    }
+    extent *= std::max<std::int64_t>(size, 1);
+  }
+}
+
+std::string NodeDef::qualified_type() const {
+  return escaped(domain == standard_domain ? type : domain + ":" + type);
+}
+
+std::string NodeDef::label() const {
+  if (name.empty() && !outputs.empty()) {
+    return fmt::format("{} that gives {}", qualified_type(), quote(outputs.front()));
+  }
+  return fmt::format("{} {}", qualified_type(), quote(name));
+}
+
+std::string PortDef::shape_text() const {
+  if (!shape) {
+    return "unknown";
+  }
+  std::string text;
+  for (const Dimension& dimension : *shape) {
+    text += text.empty() ? "" : ", ";
+    if (dimension.size) {
+      text += std::to_string(*dimension.size);
+    } else {
+      text += dimension.symbol.empty() ? "?" : escaped(dimension.symbol);
+    }
+  }
+  return "[" + text + "]";
+}
+
+std::string function_key(std::string_view domain, std::string_view name,
+                         std::string_view overload) {
+  return fmt::format("{}:{}:{}{}{}", domain.size(), name.size(), domain, name, overload);
+}
+
+const FunctionDef* Model::function_for(const NodeDef& node) const {
+  if (functions.empty()) {
+    return nullptr;
+  }
+  const auto found = functions.find(function_key(node.domain, node.type, node.overload));
+  return found == functions.end() ? nullptr : &found->second;
+}
+
+std::vector<const GraphDef*> with_subgraphs(const GraphDef& graph) {
+  std::vector<const GraphDef*> graphs{&graph};
+  for (std::size_t next = 0; next < graphs.size(); ++next) {
+    for (const NodeDef& node : graphs[next]->nodes) {
+      for (const Attribute& attribute : node.attributes) {
+        if (attribute.graph) {
+          graphs.push_back(attribute.graph.get());
+        }
+      }
+    }
+  }
+  return graphs;
+}
+
+}  // namespace ingot::compiler::importer
