@@ -56,9 +56,9 @@ struct Port {
 
 /// Nodes are in an order that can run. No node has only constant inputs, or an empty tensor.
 struct Graph {
-  /// A deque, so that references stay valid while tensors are added.
+  /// Deques, so that references stay valid while the graph grows.
   std::deque<Tensor> tensors;
-  std::vector<Node> nodes;
+  std::deque<Node> nodes;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   /// The repairs made, one line each.

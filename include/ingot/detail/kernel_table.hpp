@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include "ingot/detail/kernel.hpp"
+#include "ingot/steps/binary.hpp"
+#include "ingot/steps/conv.hpp"
+#include "ingot/steps/convert.hpp"
+#include "ingot/steps/copy.hpp"
+#include "ingot/steps/depthwise.hpp"
+#include "ingot/steps/gather.hpp"
+#include "ingot/steps/global_average.hpp"
+#include "ingot/steps/mat_mul.hpp"
+#include "ingot/steps/normalise.hpp"
+#include "ingot/steps/pool.hpp"
+#include "ingot/steps/read_rows.hpp"
+#include "ingot/steps/recurrent.hpp"
+#include "ingot/steps/reduce.hpp"
+#include "ingot/steps/resize.hpp"
+#include "ingot/steps/scatter.hpp"
+#include "ingot/steps/select.hpp"
+#include "ingot/steps/softmax.hpp"
+#include "ingot/steps/top_k.hpp"
+#include "ingot/steps/unary.hpp"
+#include "ingot/steps/winograd.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <schema::Op... kinds>
+struct KernelList {
+  static KernelTable table() {
+    static constexpr std::array<KernelEntry, sizeof...(kinds)> entries{
+        KernelEntry{kinds, Step<kinds>::sweep, &Step<kinds>::check, &Step<kinds>::reads,
+                    &Step<kinds>::suits, &Step<kinds>::run}...};
+    return entries;
+  }
+};
+
+template <std::size_t... indices>
+KernelList<static_cast<schema::Op>(indices + 1)...> list_of(std::index_sequence<indices...>);
+
+using EveryKernel =
+    decltype(list_of(std::make_index_sequence<static_cast<std::size_t>(schema::Op::MAX)>()));
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

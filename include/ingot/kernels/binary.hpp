@@ -1,0 +1,214 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/kernels/elementwise.hpp"
+#include "ingot/kernels/math.hpp"
+#include "ingot/kernels/scalars.hpp"
+
+namespace ingot::detail {
+
+inline bool is_comparison(schema::BinaryFunction function) {
+  return function >= schema::BinaryFunction::Equal &&
+         function <= schema::BinaryFunction::LessOrEqual;
+}
+
+inline bool takes(schema::BinaryFunction function, Type type) {
+  const bool is_bitwise =
+      function >= schema::BinaryFunction::And && function <= schema::BinaryFunction::ShiftRight;
+  return function <= schema::BinaryFunction::MAX &&
+         (type == Type::Float32 ? !is_bitwise : !is_float(type));
+}
+
+inline std::uint64_t integer_power(std::int64_t base, std::int64_t exponent) {
+  if (exponent < 0 && base != 1 && base != -1) {
+    return 0;
+  }
+  std::uint64_t result = 1;
+  auto square = static_cast<std::uint64_t>(base);
+  for (auto bits = static_cast<std::uint64_t>(exponent); bits != 0; bits >>= 1U) {
+    result *= (bits & 1U) != 0 ? square : 1;
+    square *= square;
+  }
+  return result;
+}
+
+inline std::uint64_t integer_division(schema::BinaryFunction function, std::int64_t a,
+                                      std::int64_t b, Type type) {
+  const bool wants_quotient = function == schema::BinaryFunction::Divide;
+  const auto top = static_cast<std::uint64_t>(a);
+  const auto bottom = static_cast<std::uint64_t>(b);
+  if (b == 0) {
+    return 0;
+  }
+  if (type == Type::UInt64) {
+    return wants_quotient ? top / bottom : top % bottom;
+  }
+  if (b == -1) {
+    return wants_quotient ? 0 - top : 0;
+  }
+  const std::int64_t rest = a % b;
+  const bool flips =
+      function == schema::BinaryFunction::Modulo && rest != 0 && (rest < 0) != (b < 0);
+  return static_cast<std::uint64_t>(wants_quotient ? a / b : rest + (flips ? b : 0));
+}
+
+/// The result's bits, in two's complement.
+inline std::uint64_t combine(schema::BinaryFunction function, std::int64_t a, std::int64_t b,
+                             Type type) {
+  using Function = schema::BinaryFunction;
+  const auto left = static_cast<std::uint64_t>(a);
+  const auto right = static_cast<std::uint64_t>(b);
+  switch (function) {
+    case Function::Add:
+      return left + right;
+    case Function::Subtract:
+      return left - right;
+    case Function::Multiply:
+      return left * right;
+    case Function::Minimum:
+      return is_less(b, a, type) ? right : left;
+    case Function::Maximum:
+      return is_less(a, b, type) ? right : left;
+    case Function::Power:
+      return integer_power(a, b);
+    case Function::PRelu:
+      return is_less(a, 0, type) ? left * right : left;
+    case Function::And:
+      return left & right;
+    case Function::Or:
+      return left | right;
+    case Function::Xor:
+      return left ^ right;
+    case Function::ShiftLeft:
+      return right < 64 ? left << right : 0;
+    case Function::ShiftRight:
+      return right < 64 ? left >> right : 0;
+    case Function::Equal:
+      return static_cast<std::uint64_t>(a == b);
+    case Function::Less:
+      return static_cast<std::uint64_t>(is_less(a, b, type));
+    case Function::LessOrEqual:
+      return static_cast<std::uint64_t>(!is_less(b, a, type));
+    default:
+      return integer_division(function, a, b, type);
+  }
+}
+
+/// A comparison gives 0 or 1.
+inline float combine(schema::BinaryFunction function, float a, float b) {
+  using Function = schema::BinaryFunction;
+  switch (function) {
+    case Function::Add:
+      return a + b;
+    case Function::Subtract:
+      return a - b;
+    case Function::Multiply:
+      return a * b;
+    case Function::Divide:
+      return a / b;
+    case Function::Minimum:
+      return a < b || std::isnan(a) ? a : b;
+    case Function::Maximum:
+      return a > b || std::isnan(a) ? a : b;
+    case Function::Power:
+      return static_cast<float>(std::pow(static_cast<double>(a), static_cast<double>(b)));
+    case Function::PRelu:
+      return a < 0 ? a * b : a;
+    case Function::Equal:
+      return static_cast<float>(a == b);
+    case Function::Less:
+      return static_cast<float>(a < b);
+    case Function::LessOrEqual:
+      return static_cast<float>(a <= b);
+    default: {
+      const float rest = std::fmod(a, b);
+      return function == Function::Modulo && rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+    }
+  }
+}
+
+/// Two elements of one type; `to` has that type too, or is Bool for a comparison.
+inline void combine_elements(schema::BinaryFunction function, Type type, const std::byte* a,
+                             const std::byte* b, std::byte* to) {
+  if (type != Type::Float32) {
+    const std::uint64_t bits =
+        combine(function, read_integer(a, type), read_integer(b, type), type);
+    write_integer(to, is_comparison(function) ? Type::Bool : type, static_cast<std::int64_t>(bits));
+    return;
+  }
+  const float result = combine(function, read_as<float>(a), read_as<float>(b));
+  is_comparison(function) ? write_as(to, static_cast<std::uint8_t>(result)) : write_as(to, result);
+}
+
+inline namespace INGOT_ISA {
+
+template <class Function>
+INGOT_NOINLINE void zip_floats(const Runs& runs, Function function) {
+  const Strided left = runs.inputs[0];
+  const Strided right = runs.inputs[1];
+  const Strided to = runs.output;
+  const std::size_t length = runs.length;
+  const auto walk = [&](auto read_left, auto read_right) INGOT_LAMBDA {
+    for (std::size_t run = 0, count = runs.count; run < count; ++run) {
+      const float* a = left.run<float>(run);
+      const float* b = right.run<float>(run);
+      auto* output = to.run<float>(run);
+      for_each_vector(length, [&](std::size_t index, auto used) INGOT_LAMBDA {
+        store(output + index, function(read_left(a, index, used), read_right(b, index, used)),
+              used);
+      });
+    }
+  };
+  const auto varying = [](const float* run, std::size_t index, auto used)
+                           INGOT_LAMBDA { return load(run + index, used); };
+  const auto fixed = [](const float* run, std::size_t /*index*/, auto /*used*/)
+                         INGOT_LAMBDA { return Floats(*run); };
+  if (left.element_step == 0 && length != 1) {
+    walk(fixed, varying);
+  } else if (right.element_step == 0) {
+    walk(varying, fixed);
+  } else {
+    walk(varying, varying);
+  }
+}
+
+/// Returns false, having done nothing, for a function or broadcast that has no vector form.
+inline bool binary_floats(const Runs& runs, schema::BinaryFunction function) {
+  using Function = schema::BinaryFunction;
+  if (runs.inputs[0].element_step == 0 && runs.inputs[1].element_step == 0) {
+    return false;
+  }
+  switch (function) {
+    case Function::Add:
+      zip_floats(runs, [](Floats a, Floats b) { return a + b; });
+      return true;
+    case Function::Subtract:
+      zip_floats(runs, [](Floats a, Floats b) { return a - b; });
+      return true;
+    case Function::Multiply:
+      zip_floats(runs, [](Floats a, Floats b) { return a * b; });
+      return true;
+    case Function::Divide:
+      zip_floats(runs, [](Floats a, Floats b) { return divide(a, b); });
+      return true;
+    case Function::Minimum:
+      // NOLINTNEXTLINE(misc-redundant-expression): a NaN differs from itself.
+      zip_floats(runs, [](Floats a, Floats b) { return choose(a == a, choose(a < b, a, b), a); });
+      return true;
+    case Function::Maximum:
+      // NOLINTNEXTLINE(misc-redundant-expression)
+      zip_floats(runs, [](Floats a, Floats b) { return choose(a == a, choose(a > b, a, b), a); });
+      return true;
+    case Function::PRelu:
+      zip_floats(runs, [](Floats a, Floats b) { return parametric_relu(a, b); });
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

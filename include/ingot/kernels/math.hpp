@@ -1,0 +1,104 @@
+#pragma once
+
+// Elementary functions on vectors. They use only arithmetic, so every host folds them alike.
+
+#include <cstddef>
+
+#include "ingot/kernels/floats.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+/// Horner's rule, with the highest coefficient first.
+template <class... Rest>
+INGOT_INLINE Floats polynomial(Floats x, float highest, Rest... rest) {
+  Floats sum(highest);
+  ((sum = multiply_add(sum, x, Floats(rest))), ...);
+  return sum;
+}
+
+/// Unlike `minimum` and `maximum`, this keeps a NaN on every instruction set.
+INGOT_INLINE Floats clamp(Floats x, float low, float high) {
+  x = choose(x < Floats(low), Floats(low), x);
+  return choose(x > Floats(high), Floats(high), x);
+}
+
+/// Within 3 ulp. Results below about 2e-38 are zero.
+INGOT_INLINE Floats exponential(Floats x) {
+  // x = n ln 2 + r. Adding 1.5 x 2^23 rounds to an integer, and leaves n + 126 in the low bits.
+  // That scales by 2^(n - 1), with the series doubled, so that n = 128 needs no special case.
+  constexpr float rounder = 12582912.0F + 126.0F;
+  x = clamp(x, -87.5F, 89.0F);
+  const Floats biased = multiply_add(x, Floats(1.44269504F), Floats(rounder));
+  const Floats n = biased - Floats(rounder);
+  Floats r = multiply_add(n, Floats(-0.693359375F), x);
+  r = multiply_add(n, Floats(2.12194440e-4F), r);
+  const Floats doubled =
+      polynomial(r, 2.0F / 720, 2.0F / 120, 2.0F / 24, 2.0F / 6, 1.0F, 2.0F, 2.0F);
+  return doubled * shift_bits<23>(biased);
+}
+
+INGOT_INLINE Floats sigmoid(Floats x) {
+  return divide(Floats(1.0F), Floats(1.0F) + exponential(-x));
+}
+
+/// Near zero, where the closed form cancels, this and `error_function` use their Taylor series.
+INGOT_INLINE Floats hyperbolic_tangent(Floats x) {
+  const Floats near = x * polynomial(x * x, 62.0F / 2835, -17.0F / 315, 2.0F / 15, -1.0F / 3, 1.0F);
+  const Floats far = Floats(1.0F) - divide(Floats(2.0F), exponential(x + x) + Floats(1.0F));
+  return choose(absolute(x) < Floats(0.3F), near, far);
+}
+
+/// Away from zero, formula 7.1.26 of Abramowitz and Stegun, whose error is below 1.5e-7.
+INGOT_INLINE Floats error_function(Floats x) {
+  const Floats size = absolute(x);
+  const Floats near = x * Floats(1.12837917F) *
+                      polynomial(x * x, 1.0F / 216, -1.0F / 42, 1.0F / 10, -1.0F / 3, 1.0F);
+  const Floats t = divide(Floats(1.0F), multiply_add(size, Floats(0.3275911F), Floats(1.0F)));
+  const Floats tail =
+      t * exponential(-x * x) *
+      polynomial(t, 1.061405429F, -1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F);
+  const Floats far = choose(x < Floats(0.0F), tail - Floats(1.0F), Floats(1.0F) - tail);
+  return choose(size < Floats(0.4F), near, far);
+}
+
+INGOT_INLINE Floats parametric_relu(Floats x, Floats slope) {
+  return choose(x < Floats(0.0F), x * slope, x);
+}
+
+INGOT_INLINE Floats hard_swish(Floats x) {
+  const Floats ramp = multiply_add(x, Floats(1.0F / 6), Floats(0.5F));
+  return x * minimum(maximum(ramp, Floats(0.0F)), Floats(1.0F));
+}
+
+/// The sum of `term(value)` over an array. The term of a zero need not be zero.
+template <class Term>
+INGOT_INLINE float sum_of(const float* values, std::size_t count, Term term) {
+  // Several sums hide the latency of addition and keep its rounding errors small.
+  Floats sums[4] = {Floats(0.0F), Floats(0.0F), Floats(0.0F), Floats(0.0F)};
+  std::size_t index = 0;
+  for (; index + std::size_t{4} * lanes <= count; index += std::size_t{4} * lanes) {
+    INGOT_UNROLL
+    for (std::size_t part = 0; part < 4; ++part) {
+      sums[part] += term(load(values + index + part * lanes));
+    }
+  }
+  for (; index + lanes <= count; index += lanes) {
+    sums[0] += term(load(values + index));
+  }
+  if (lanes > 1 && index < count) {
+    static constexpr float order[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const auto rest = static_cast<std::uint32_t>(count - index);
+    sums[1] += choose(load(order) < Floats(static_cast<float>(rest)),
+                      term(load(values + index, rest)), Floats(0.0F));
+  }
+  return fold_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]),
+                    [](float a, float b) { return a + b; });
+}
+
+INGOT_INLINE float sum_of(const float* values, std::size_t count) {
+  return sum_of(values, count, [](Floats x) { return x; });
+}
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

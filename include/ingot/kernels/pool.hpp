@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include "ingot/detail/window.hpp"
+#include "ingot/kernels/floats.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+/// Pools one output row. The window's rows are taken two at a time, into the output.
+template <bool is_maximum>
+class PoolRow {
+ public:
+  PoolRow(const Image& input, const Image& output, const schema::Window& window,
+          bool counts_padding)
+      : input_(input), output_(output), window_(window), counts_padding_(counts_padding) {}
+
+  void run(std::uint32_t y) const {
+    const Range taps = taps_inside(window_.y(), y, input_.height);
+    const auto row = [&](std::uint32_t tap) {
+      return tap < taps.end ? input_.row<float>(position(window_.y(), y, tap)) : nullptr;
+    };
+    auto* output = output_.row<float>(y);
+    if (is_maximum && taps.size() == 2 && is_pairs()) {
+      pairs(row(taps.begin), row(taps.begin + 1), output);
+      return;
+    }
+    std::uint32_t tap = taps.begin;
+    do {
+      const bool is_last = tap + 2 >= taps.end;
+      add_rows(row(tap), row(tap + 1), output, tap == taps.begin, is_last ? taps.size() : 0);
+      tap += 2;
+    } while (tap < taps.end);
+  }
+
+ private:
+  static Floats merge(Floats a, Floats b) { return is_maximum ? maximum(a, b) : a + b; }
+
+  bool is_pairs() const {
+    const Axis& axis = window_.x();
+    return axis.size() == 2 && axis.dilation() == 1 &&
+           interior(axis, input_.width, output_.width).size() == output_.width;
+  }
+
+  void pairs(const float* upper, const float* lower, float* output) const {
+    const std::size_t next = input_.pixel_stride;
+    const std::size_t step = next * window_.x().stride();
+    const std::size_t output_step = output_.pixel_stride;
+    const std::size_t channels = output_.channels;
+    for (std::size_t x = 0, width = output_.width; x < width; ++x) {
+      for_each_vector(channels, [&](std::size_t channel, auto used) INGOT_LAMBDA {
+        const std::size_t at = x * step + channel;
+        const Floats left = merge(load(upper + at, used), load(lower + at, used));
+        const Floats right = merge(load(upper + at + next, used), load(lower + at + next, used));
+        store(output + x * output_step + channel, merge(left, right), used);
+      });
+    }
+  }
+
+  /// Either row may be null. `total_rows` is 0 unless these are the window's last.
+  void add_rows(const float* upper, const float* lower, float* output, bool is_first,
+                std::uint32_t total_rows) const {
+    const Axis& axis = window_.x();
+    const Floats nothing(is_maximum ? -std::numeric_limits<float>::infinity() : 0.0F);
+    const std::size_t tap_step = std::size_t{axis.dilation()} * input_.pixel_stride;
+    for (std::uint32_t x = 0; x < output_.width; ++x) {
+      const Range taps = upper == nullptr ? Range{} : taps_inside(axis, x, input_.width);
+      const std::size_t first = std::size_t{position(axis, x, taps.begin)} * input_.pixel_stride;
+      const float count =
+          counts_padding_ ? static_cast<float>(window_.y().size()) * static_cast<float>(axis.size())
+                          : static_cast<float>(total_rows) * static_cast<float>(taps.size());
+      const Floats scale(is_maximum || total_rows == 0 ? 1 : 1 / std::max(count, 1.0F));
+      float* to = output + std::size_t{x} * output_.pixel_stride;
+      for_each_vector(output_.channels, [&](std::size_t channel, auto used) INGOT_LAMBDA {
+        Floats result = is_first ? nothing : load(to + channel, used);
+        for (std::size_t tap = 0, at = first + channel; tap < taps.size(); ++tap, at += tap_step) {
+          const Floats value = load(upper + at, used);
+          result = merge(result, lower == nullptr ? value : merge(value, load(lower + at, used)));
+        }
+        store(to + channel, is_maximum ? result : result * scale, used);
+      });
+    }
+  }
+
+  Image input_;
+  Image output_;
+  schema::Window window_;
+  bool counts_padding_;
+};
+
+/// The maximum over Int8 or UInt8.
+template <class Byte>
+void pool_bytes(const Image& input, const Image& output, const schema::Window& window,
+                std::uint32_t y) {
+  constexpr std::size_t group = 16;
+  const Range taps_y = taps_inside(window.y(), y, input.height);
+  const std::size_t channels = output.channels;
+  for (std::uint32_t x = 0; x < output.width; ++x) {
+    const Range taps_x = taps_inside(window.x(), x, input.width);
+    Byte* to = output.pixel<Byte>(y, x);
+    std::fill_n(to, channels, std::numeric_limits<Byte>::min());
+    for (std::uint32_t tap_y = taps_y.begin; tap_y < taps_y.end; ++tap_y) {
+      for (std::uint32_t tap_x = taps_x.begin; tap_x < taps_x.end; ++tap_x) {
+        const Byte* from =
+            input.pixel<Byte>(position(window.y(), y, tap_y), position(window.x(), x, tap_x));
+        std::size_t channel = 0;
+        for (; channel + group <= channels; channel += group) {
+          // Through a copy, compilers see that nothing overlaps and use one vector.
+          Byte values[group];
+          std::copy_n(from + channel, group, values);
+          for (std::size_t lane = 0; lane < group; ++lane) {
+            to[channel + lane] = std::max(to[channel + lane], values[lane]);
+          }
+        }
+        for (; channel < channels; ++channel) {
+          to[channel] = std::max(to[channel], from[channel]);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

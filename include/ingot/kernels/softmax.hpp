@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+#include "ingot/kernels/math.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+inline float largest_of(const float* values, std::size_t count) {
+  if (count < lanes) {
+    return *std::max_element(values, values + count);
+  }
+  Floats largest = load(values + count - lanes);
+  for (std::size_t index = 0; index + lanes < count; index += lanes) {
+    largest = maximum(largest, load(values + index));
+  }
+  return fold_lanes(largest, [](float a, float b) { return std::max(a, b); });
+}
+
+inline void softmax(const float* input, float* output, std::size_t count) {
+  const Floats largest(largest_of(input, count));
+  for_each_vector(count, [&](std::size_t index, auto used) INGOT_LAMBDA {
+    store(output + index, exponential(load(input + index, used) - largest), used);
+  });
+  const Floats scale(1 / sum_of(output, count));
+  for_each_vector(count, [&](std::size_t index, auto used) INGOT_LAMBDA {
+    store(output + index, load(output + index, used) * scale, used);
+  });
+}
+
+inline void log_softmax(const float* input, float* output, std::size_t count) {
+  const Floats largest(largest_of(input, count));
+  const float sum = sum_of(input, count, [&](Floats x) { return exponential(x - largest); });
+  const Floats offset(static_cast<float>(std::log(static_cast<double>(sum))));
+  for_each_vector(count, [&](std::size_t index, auto used) INGOT_LAMBDA {
+    store(output + index, load(input + index, used) - largest - offset, used);
+  });
+}
+
+/// Over two classes, packed side by side, softmax is the sigmoid of each one's lead.
+inline void softmax_of_pairs(const float* input, float* output, std::size_t pairs) {
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    const float lead = input[2 * pair] - input[2 * pair + 1];
+    output[2 * pair] = lead;
+    output[2 * pair + 1] = -lead;
+  }
+  for_each_vector(2 * pairs, [&](std::size_t index, auto used) INGOT_LAMBDA {
+    store(output + index, sigmoid(load(output + index, used)), used);
+  });
+}
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

@@ -1,0 +1,247 @@
+#pragma once
+
+// Winograd's F(2x2, 3x3) and F(4x4, 3x3), on the points 0, 1, -1, 2, -2 and infinity. A block of
+// patches is transformed into the scratch; each panel then takes one matrix product per point, and
+// its results are transformed back while they are still in the cache.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/kernels/product.hpp"
+
+namespace ingot::detail {
+
+/// Floats of scratch per point for `block` patches of so many channels. The extra cache line keeps
+/// the points out of one cache set.
+inline std::uint32_t winograd_point_floats(std::uint32_t block, std::uint32_t channels) {
+  return product({block, channels}) + 16;
+}
+
+inline std::uint32_t winograd_scratch_bytes(std::uint32_t patch, std::uint32_t block,
+                                            std::uint32_t channels, std::uint32_t tile) {
+  constexpr std::uint32_t float_bytes = sizeof(float);
+  const auto bytes = [&](std::uint32_t width) {
+    return product({patch + 2, patch + 2, winograd_point_floats(block, width), float_bytes});
+  };
+  return std::min(bytes(channels), max_bytes) + bytes(tile);
+}
+
+inline namespace INGOT_ISA {
+
+INGOT_INLINE void to_points(const Floats (&d)[4], Floats (&points)[4]) {
+  points[0] = d[0] - d[2];
+  points[1] = d[1] + d[2];
+  points[2] = d[2] - d[1];
+  points[3] = d[3] - d[1];
+}
+
+INGOT_INLINE void to_points(const Floats (&d)[6], Floats (&points)[6]) {
+  const Floats even = multiply_add(d[2], Floats(-4.0F), d[4]);
+  const Floats odd = multiply_add(d[1], Floats(-4.0F), d[3]);
+  const Floats even_step = d[4] - d[2];
+  const Floats odd_step = d[3] - d[1];
+  points[0] = multiply_add(d[2] - d[0], Floats(-4.0F), even_step);
+  points[1] = even + odd;
+  points[2] = even - odd;
+  points[3] = multiply_add(odd_step, Floats(2.0F), even_step);
+  points[4] = multiply_add(odd_step, Floats(-2.0F), even_step);
+  points[5] = multiply_add(odd_step, Floats(-4.0F), d[5] - d[3]);
+}
+
+INGOT_INLINE void from_points(const Floats (&m)[4], Floats (&values)[2]) {
+  values[0] = m[0] + m[1] + m[2];
+  values[1] = m[1] - m[2] + m[3];
+}
+
+INGOT_INLINE void from_points(const Floats (&m)[6], Floats (&values)[4]) {
+  const Floats near_sum = m[1] + m[2];
+  const Floats near_difference = m[1] - m[2];
+  const Floats far_sum = m[3] + m[4];
+  const Floats far_difference = m[3] - m[4];
+  values[0] = m[0] + near_sum + far_sum;
+  values[1] = multiply_add(far_difference, Floats(2.0F), near_difference);
+  values[2] = multiply_add(far_sum, Floats(4.0F), near_sum);
+  values[3] = multiply_add(far_difference, Floats(8.0F), near_difference + m[5]);
+}
+
+template <std::uint32_t patch>
+class WinogradConvolution {
+ public:
+  WinogradConvolution(const Convolution& job, std::uint32_t block, float* scratch)
+      : job_(job),
+        block_(block),
+        across_((job.output.width + patch - 1) / patch),
+        input_point_(winograd_point_floats(block, job.input.channels)),
+        output_point_(winograd_point_floats(block, job.panels.tile)),
+        inputs_(scratch),
+        outputs_(scratch + points * input_point_) {}
+
+  void run(Range rows) {
+    rows_ = rows;
+    needed_ = rows_under(job_.window.y(), rows, job_.input.height);
+    const std::uint32_t patches = (rows.size() + patch - 1) / patch * across_;
+    for (std::uint32_t first = 0; first < patches; first += block_) {
+      const std::uint32_t count = std::min(block_, patches - first);
+      for (std::uint32_t index = 0; index < count; ++index) {
+        transform_input(first + index, inputs_ + std::size_t{index} * job_.input.channels);
+      }
+      for (std::uint32_t filter = 0; filter < job_.output.channels; filter += job_.panels.tile) {
+        multiply_points(filter, count);
+        for (std::uint32_t index = 0; index < count; ++index) {
+          transform_output(first + index, filter, outputs_ + std::size_t{index} * job_.panels.tile);
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t side = patch + 2;
+  static constexpr std::size_t points = std::size_t{side} * side;
+
+  std::uint32_t top(std::uint32_t index) const { return rows_.begin + index / across_ * patch; }
+  std::uint32_t left(std::uint32_t index) const { return index % across_ * patch; }
+  std::uint32_t columns(std::uint32_t filter) const {
+    return std::min(job_.panels.tile, job_.output.channels - filter);
+  }
+
+  /// `read(row, column)` gives the patch's inputs.
+  template <class Read, class Lanes>
+  INGOT_INLINE void transform_vector(Read read, float* to, Lanes used) const {
+    Floats half[side][side];
+    for (std::uint32_t column = 0; column < side; ++column) {
+      Floats values[side];
+      INGOT_UNROLL
+      for (std::uint32_t row = 0; row < side; ++row) {
+        values[row] = read(row, column);
+      }
+      to_points(values, half[column]);
+    }
+    const std::size_t stride = input_point_;
+    for (std::uint32_t row = 0; row < side; ++row) {
+      Floats values[side];
+      Floats results[side];
+      INGOT_UNROLL
+      for (std::uint32_t column = 0; column < side; ++column) {
+        values[column] = half[column][row];
+      }
+      to_points(values, results);
+      INGOT_UNROLL
+      for (std::uint32_t column = 0; column < side; ++column) {
+        store(to + (row * side + column) * stride, results[column], used);
+      }
+    }
+  }
+
+  INGOT_NOINLINE void transform_input(std::uint32_t index, float* to) const {
+    const Image& input = job_.input;
+    const std::uint32_t x = position(job_.window.x(), left(index));
+    const std::size_t stride = input.pixel_stride;
+    bool is_inside = x < input.width && x + side <= input.width;
+    const float* rows[side];
+    for (std::uint32_t row = 0; row < side; ++row) {
+      // Rows past those that this range needs may not have been computed yet.
+      const std::uint32_t y = position(job_.window.y(), top(index), row);
+      rows[row] = y < needed_.end ? input.row<float>(y) : nullptr;
+      is_inside = is_inside && rows[row] != nullptr;
+    }
+    for_each_vector(input.channels, [&](std::size_t channel, auto used) INGOT_LAMBDA {
+      const auto inside = [&](std::uint32_t row, std::uint32_t column) INGOT_LAMBDA {
+        return load(rows[row] + (x + column) * stride + channel, used);
+      };
+      const auto padded = [&](std::uint32_t row, std::uint32_t column) INGOT_LAMBDA {
+        return rows[row] != nullptr && x + column < input.width ? inside(row, column)
+                                                                : Floats(0.0F);
+      };
+      is_inside ? transform_vector(inside, to + channel, used)
+                : transform_vector(padded, to + channel, used);
+    });
+  }
+
+  void multiply_points(std::uint32_t filter, std::uint32_t patches) const {
+    const std::uint32_t tile = job_.panels.tile;
+    const bool is_tuned = tile % lanes == 0;
+    Product job;
+    job.input_stride = job.depth = job_.input.channels;
+    job.weight_stride = job.output_stride = tile;
+    job.pixels = patches;
+    job.columns = is_tuned ? (columns(filter) + lanes - 1) / lanes * lanes : columns(filter);
+    for (std::size_t point = 0; point < points; ++point) {
+      job.input = inputs_ + point * input_point_;
+      job.weights = job_.panels.weights(filter / tile) + point * job.depth * tile;
+      job.output = outputs_ + point * output_point_;
+      is_tuned ? multiply(job) : multiply_portably(job);
+    }
+  }
+
+  INGOT_NOINLINE void transform_output(std::uint32_t index, std::uint32_t filter,
+                                       const float* from) const {
+    const std::uint32_t y = top(index);
+    const std::uint32_t x = left(index);
+    const std::uint32_t height = std::min(patch, rows_.end - y);
+    const std::uint32_t width = std::min(patch, job_.output.width - x);
+    const std::size_t panel = filter / job_.panels.tile;
+    float* outputs[patch] = {};
+    const float* residuals[patch] = {};
+    for (std::uint32_t row = 0; row < height; ++row) {
+      outputs[row] = job_.output.pixel<float>(y + row, x) + filter;
+      residuals[row] = job_.residual ? job_.residual.pixel<float>(y + row, x) + filter : nullptr;
+    }
+    const std::size_t stride = output_point_;
+    const std::size_t output_stride = job_.output.pixel_stride;
+    for_each_vector(columns(filter), [&](std::size_t channel, auto used) INGOT_LAMBDA {
+      Floats half[side][patch];
+      for (std::uint32_t column = 0; column < side; ++column) {
+        Floats values[side];
+        INGOT_UNROLL
+        for (std::uint32_t row = 0; row < side; ++row) {
+          values[row] = load(from + (row * side + column) * stride + channel, used);
+        }
+        from_points(values, half[column]);
+      }
+      const Floats bias = load(job_.panels.bias(panel) + channel, used);
+      float slopes[lanes] = {};
+      if (job_.panels.has_slopes) {
+        store(slopes, load(job_.panels.slopes(panel) + channel, used));
+      }
+      for (std::uint32_t row = 0; row < height; ++row) {
+        Floats values[side];
+        Floats results[patch];
+        Floats sums[patch][1];
+        INGOT_UNROLL
+        for (std::uint32_t column = 0; column < side; ++column) {
+          values[column] = half[column][row];
+        }
+        from_points(values, results);
+        INGOT_UNROLL
+        for (std::size_t column = 0; column < patch; ++column) {
+          sums[column][0] = results[column] + bias;
+          if (residuals[row] != nullptr && column < width) {
+            sums[column][0] +=
+                load(residuals[row] + column * job_.residual.pixel_stride + channel, used);
+          }
+        }
+        activate_tile(sums, job_.activation, slopes);
+        INGOT_UNROLL
+        for (std::size_t column = 0; column < patch; ++column) {
+          if (column < width) {
+            store(outputs[row] + column * output_stride + channel, sums[column][0], used);
+          }
+        }
+      }
+    });
+  }
+
+  const Convolution& job_;
+  std::uint32_t block_;
+  std::uint32_t across_;
+  std::size_t input_point_;
+  std::size_t output_point_;
+  float* inputs_;
+  float* outputs_;
+  Range rows_;
+  Range needed_;
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

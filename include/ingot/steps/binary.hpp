@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+
+#include "ingot/kernels/binary.hpp"
+#include "ingot/steps/elementwise.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Binary> : StepDefaults {
+  static bool check(const Operands& operands) {
+    const schema::BinaryFunction function = operands.parameters<schema::Binary>().function();
+    if (!is_elementwise(operands, 2)) {
+      return false;
+    }
+    const Type type = operands.input(0).type();
+    return takes(function, type) && operands.input(1).type() == type &&
+           operands.output().type() == (is_comparison(function) ? Type::Bool : type);
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const schema::BinaryFunction function = call.parameters<schema::Binary>().function();
+    return for_each_runs(call, rows, [&](const Runs& runs) {
+      const Type type = runs.inputs[0].type;
+      if (type != Type::Float32 || !binary_floats(runs, function)) {
+        runs.each([&](std::size_t run, std::size_t element) {
+          combine_elements(function, type, runs.inputs[0].at(run, element),
+                           runs.inputs[1].at(run, element), runs.output.at(run, element));
+        });
+      }
+    });
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

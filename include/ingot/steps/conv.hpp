@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ingot/kernels/conv.hpp"
+#include "ingot/steps/windowed.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Conv> : WindowedStep<schema::Conv> {
+  static bool check(const Operands& operands) {
+    const auto& conv = operands.parameters<schema::Conv>();
+    if (!operands.has(2, 3) || conv.groups() == 0) {
+      return false;
+    }
+    const schema::Operand& image = operands.input(0);
+    const std::uint32_t channels = channels_of(conv, image);
+    const bool has_planes =
+        conv.planes() == 0 || (image.channels() == 1 && image.rows_held() == image.height() &&
+                               image.height() % conv.planes() == 0);
+    return (is_float32(image) || image.type() == Type::UInt8) && has_planes &&
+           channels % conv.groups() == 0 && operands.output().channels() % conv.groups() == 0 &&
+           (conv.border() == nullptr || conv.border()->size() == channels) &&
+           has_sound_filters<schema::Conv>(operands, conv.groups(), depth_of(conv, channels));
+  }
+
+  static Range reads(const schema::Step& step, std::uint32_t input, Range rows) {
+    return input == 0 && parameters_of<schema::Conv>(step).planes() != 0
+               ? WholeStep::reads(step, input, rows)
+               : WindowedStep::reads(step, input, rows);
+  }
+
+  static bool suits(const schema::Step& step) { return method_of(step) != Method::portable; }
+
+  static bool run(const Call& call, Range rows) {
+    const auto& conv = call.parameters<schema::Conv>();
+    Image input = call.input(0);
+    std::size_t channel_stride = 1;
+    if (conv.planes() != 0) {
+      input.channels = conv.planes();
+      input.rows_held = input.height /= conv.planes();
+      channel_stride = input.height * input.row_stride / size_of(input.type);
+    }
+    const DenseConvolution job{
+        convolution_of<schema::Conv>(call, input, depth_of(conv, input.channels)), conv.groups(),
+        channel_stride, conv.border() == nullptr ? nullptr : conv.border()->data()};
+    TiledConvolution tiled(job, conv.block(), call.scratch<float>());
+    switch (method_of(call.step)) {
+      case Method::pointwise:
+        tiled.pointwise(rows);
+        break;
+      case Method::windowed:
+        tiled.windowed(rows);
+        break;
+      case Method::widened:
+        tiled.widened(rows);
+        break;
+      case Method::portable:
+        convolve_portably(job, rows);
+    }
+    return true;
+  }
+
+ private:
+  enum class Method : std::uint8_t { portable, pointwise, windowed, widened };
+
+  static std::uint32_t channels_of(const schema::Conv& conv, const schema::Operand& image) {
+    return conv.planes() != 0 ? conv.planes() : image.channels();
+  }
+
+  static std::uint32_t depth_of(const schema::Conv& conv, std::uint32_t channels) {
+    return product({tap_count(*conv.window()), channels / conv.groups()});
+  }
+
+  static Method method_of(const schema::Step& step) {
+    const auto& conv = parameters_of<schema::Conv>(step);
+    const schema::Window& window = *conv.window();
+    const schema::Operand& image = *step.inputs()->Get(0);
+    const schema::Operand& output = *step.outputs()->Get(0);
+    const std::uint32_t scratch_floats = scratch_bytes(step) / sizeof(float);
+    if (conv.tile() % lanes != 0 || conv.block() == 0 || conv.block() > max_bytes) {
+      return Method::portable;
+    }
+    if (image.type() == Type::UInt8) {
+      const bool is_plain = conv.planes() == 0 && conv.groups() == 1 &&
+                            image.pixel_stride() == image.channels() &&
+                            window.y().dilation() == 1 && window.x().dilation() == 1 &&
+                            window.y().size() <= max_segments;
+      const std::uint32_t needed =
+          product({window.y().size(), widened_width(window.x(), output.width()), image.channels()});
+      return is_plain && needed <= scratch_floats ? Method::widened : Method::portable;
+    }
+    if (conv.planes() == 0 && is_pointwise(window, image, output)) {
+      return Method::pointwise;
+    }
+    const std::uint32_t needed = product({conv.block(), depth_of(conv, channels_of(conv, image))});
+    return conv.border() == nullptr && needed <= scratch_floats ? Method::windowed
+                                                                : Method::portable;
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/kernels/scalars.hpp"
+#include "ingot/steps/elementwise.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Convert> : StepDefaults {
+  static bool check(const Operands& operands) { return is_one_to_one(operands); }
+
+  static bool run(const Call& call, Range rows) {
+    return for_each_runs(call, rows, [](const Runs& runs) {
+      const Strided& input = runs.inputs[0];
+      if (input.type == Type::UInt8 && runs.output.type == Type::Float32) {
+        for (std::size_t run = 0; run < runs.count; ++run) {
+          widen(input.run<std::uint8_t>(run), runs.length, runs.output.run<float>(run));
+        }
+        return;
+      }
+      runs.each([&](std::size_t run, std::size_t element) {
+        convert_element(input.at(run, element), input.type, runs.output.at(run, element),
+                        runs.output.type);
+      });
+    });
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

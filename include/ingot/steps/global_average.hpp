@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/kernels/floats.hpp"
+#include "ingot/steps/step.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::GlobalAverage> : StepDefaults {
+  static constexpr Sweep sweep = Sweep::input_rows;
+
+  static bool check(const Operands& operands) {
+    return operands.has(1, 1) && operands.all(is_float32) &&
+           has_shape(operands.output(), 1, 1, operands.input(0).channels());
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const Image input = call.input(0);
+    auto* means = call.output().row<float>(0);
+    const std::size_t stride = input.pixel_stride;
+    const Floats count(static_cast<float>(input.height) * static_cast<float>(input.width));
+    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
+      const float* row = input.row<float>(y);
+      for_each_vector(input.channels, [&](std::size_t channel, auto used) INGOT_LAMBDA {
+        Floats even(0.0F);
+        Floats odd = input.width % 2 == 0 ? even : load(row + channel, used);
+        for (std::size_t x = input.width % 2; x < input.width; x += 2) {
+          even += load(row + x * stride + channel, used);
+          odd += load(row + (x + 1) * stride + channel, used);
+        }
+        const Floats sum = y == 0 ? even + odd : even + odd + load(means + channel, used);
+        store(means + channel, y + 1 == input.height ? divide(sum, count) : sum, used);
+      });
+    }
+    return true;
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

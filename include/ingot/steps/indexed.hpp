@@ -1,0 +1,46 @@
+#pragma once
+
+// What Gather and Scatter share: indices that pick pixels, or elements, along the width.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/kernels/scalars.hpp"
+#include "ingot/steps/step.hpp"
+
+namespace ingot::detail {
+
+/// `picked` is Gather's output or Scatter's updates.
+inline bool are_sound_indices(const schema::Operand& data, const schema::Operand& indices,
+                              const schema::Operand& picked) {
+  return !is_float(indices.type()) && picked.type() == data.type() &&
+         has_shape(picked, data.height(), indices.width(), data.channels()) &&
+         (same_shape(indices, picked) || has_shape(indices, 1, picked.width(), 1));
+}
+
+/// Calls `visit(in_data, in_picked, elements)` for each index of one row. Returns false at an index
+/// that is out of range.
+template <class Visit>
+bool for_each_index(const Image& data, const Image& indices, const Image& picked, std::uint32_t y,
+                    Visit visit) {
+  const std::size_t element = size_of(data.type);
+  const std::size_t index_bytes = size_of(indices.type);
+  const std::size_t elements = indices.channels == 1 ? data.channels : 1;
+  auto* data_row = data.row<std::byte>(y);
+  auto* picked_row = picked.row<std::byte>(y);
+  const std::byte* index_row = indices.row<std::byte>(y);
+  for (std::size_t x = 0; x < indices.width; ++x) {
+    for (std::size_t channel = 0; channel < indices.channels; ++channel) {
+      const std::size_t index = read_index(
+          index_row + (x * indices.pixel_stride + channel) * index_bytes, indices.type, data.width);
+      if (index == data.width) {
+        return false;
+      }
+      visit(data_row + (index * data.pixel_stride + channel) * element,
+            picked_row + (x * picked.pixel_stride + channel) * element, elements);
+    }
+  }
+  return true;
+}
+
+}  // namespace ingot::detail

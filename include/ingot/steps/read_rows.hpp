@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+
+#include "ingot/steps/step.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::ReadRows> : StepDefaults {
+  static constexpr Sweep sweep = Sweep::in_order;
+
+  static bool check(const Operands& operands) {
+    if (!operands.has(0, 0)) {
+      return false;
+    }
+    const TensorInfo input =
+        info_of(*operands.plan.inputs(), operands.parameters<schema::ReadRows>().input());
+    const schema::Operand& output = operands.output();
+    return input.source == Source::Rows && input.type == output.type() &&
+           output.pixel_stride() == output.channels() &&
+           input.row_bytes == size_of(input.type) * output.width() * output.channels() &&
+           input.bytes / input.row_bytes == output.height();
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const Image output = call.output();
+    while (!rows.empty()) {
+      const Range run = output.unbroken(rows);
+      call.options.read_rows({call.parameters<schema::ReadRows>().input(),
+                              run.begin,
+                              run.size(),
+                              {output.row<std::byte>(run.begin), run.size() * output.row_stride}});
+      rows.begin = run.end;
+    }
+    return true;
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

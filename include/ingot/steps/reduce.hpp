@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/kernels/reduce.hpp"
+#include "ingot/steps/step.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Reduce> : StepDefaults {
+  static bool check(const Operands& operands) {
+    if (!operands.has(1, 1)) {
+      return false;
+    }
+    const auto& reduce = operands.parameters<schema::Reduce>();
+    const schema::Operand& input = operands.input(0);
+    const auto last = reduce.cumulative() ? schema::Reduction::Maximum : schema::Reduction::MAX;
+    return reduce.reduction() <= last && has_arithmetic(input.type()) &&
+           operands.output().type() ==
+               (finds_index(reduce.reduction()) ? Type::Int64 : input.type()) &&
+           has_shape(operands.output(), input.height(), reduce.cumulative() ? input.width() : 1,
+                     input.channels());
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const schema::Reduction reduction = call.parameters<schema::Reduce>().reduction();
+    const bool is_cumulative = call.parameters<schema::Reduce>().cumulative();
+    const Image input = call.input(0);
+    const Image output = call.output();
+    const std::size_t element = size_of(input.type);
+    const std::size_t output_element = size_of(output.type);
+    const bool is_mean = reduction == schema::Reduction::Mean;
+    const bool is_sum = (is_mean || reduction == schema::Reduction::Sum) && !is_cumulative;
+    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
+      if (is_sum && input.type == Type::Float32) {
+        sum_floats(input, output, y, is_mean);
+        continue;
+      }
+      for (std::size_t channel = 0; channel < input.channels; ++channel) {
+        const Line from{input.row<std::byte>(y) + channel * element, input.pixel_stride * element};
+        const Line to{output.row<std::byte>(y) + channel * output_element,
+                      is_cumulative ? output.pixel_stride * output_element : 0};
+        if (finds_index(reduction)) {
+          write_as(to[0], find_extreme(reduction, from, input.width, input.type));
+        } else {
+          merge_line(reduction, from, to, input.width, input.type);
+        }
+      }
+    }
+    return true;
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "ingot/kernels/resize.hpp"
+#include "ingot/steps/step.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+/// Whether the table has the same number of taps for each output, all within the input.
+inline bool is_sound_sampling(const flatbuffers::Vector<std::uint32_t>& sources,
+                              std::uint32_t inputs, std::uint32_t outputs) {
+  return sources.size() != 0 && sources.size() % outputs == 0 &&
+         *std::max_element(sources.data(), sources.data() + sources.size()) < inputs;
+}
+
+/// The input rows that some output rows sample.
+inline Range rows_sampled(Span<const std::uint32_t> sources, std::uint32_t outputs, Range rows) {
+  const std::size_t taps = sources.size() / outputs;
+  const auto [low, high] =
+      std::minmax_element(sources.data() + rows.begin * taps, sources.data() + rows.end * taps);
+  return {*low, *high + 1};
+}
+
+template <>
+struct Step<schema::Op::Resize> : StepDefaults {
+  static bool check(const Operands& operands) {
+    if (!operands.has(1, 1)) {
+      return false;
+    }
+    const auto& resize = operands.parameters<schema::Resize>();
+    const schema::Operand& input = operands.input(0);
+    const schema::Operand& output = operands.output();
+    const bool is_weighted = resize.y()->weights() != nullptr;
+    const auto is_sound_axis = [&](const schema::Sampling& axis, std::uint32_t inputs,
+                                   std::uint32_t outputs) {
+      const std::uint32_t entries = axis.sources()->size();
+      return is_sound_sampling(*axis.sources(), inputs, outputs) &&
+             (is_weighted ? axis.weights() != nullptr && axis.weights()->size() == entries
+                          : entries == outputs);
+    };
+    return input.type() == output.type() && (!is_weighted || is_float32(input)) &&
+           input.channels() == output.channels() &&
+           is_sound_axis(*resize.y(), input.height(), output.height()) &&
+           is_sound_axis(*resize.x(), input.width(), output.width());
+  }
+
+  static Range reads(const schema::Step& step, std::uint32_t /*input*/, Range rows) {
+    const auto& sources = *parameters_of<schema::Resize>(step).y()->sources();
+    return rows_sampled({sources.data(), sources.size()}, step.outputs()->Get(0)->height(), rows);
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const auto& resize = call.parameters<schema::Resize>();
+    const Image input = call.input(0);
+    const Image output = call.output();
+    const Samples down = samples_of(*resize.y(), output.height);
+    const Samples across = samples_of(*resize.x(), output.width);
+    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
+      if (down.weights == nullptr) {
+        resize_nearest(input, output, down.sources[y], across.sources, y);
+      } else if (across.taps == 2) {
+        resize_weighted<2>(input, output, down, across, y);
+      } else {
+        resize_weighted<0>(input, output, down, across, y);
+      }
+    }
+    return true;
+  }
+
+ private:
+  static Samples samples_of(const schema::Sampling& axis, std::uint32_t outputs) {
+    return {axis.sources()->data(), axis.weights() == nullptr ? nullptr : axis.weights()->data(),
+            axis.sources()->size() / outputs};
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+
+#include "ingot/kernels/scalars.hpp"
+#include "ingot/steps/elementwise.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Select> : StepDefaults {
+  static bool check(const Operands& operands) {
+    return is_elementwise(operands, 3) && operands.input(0).type() == Type::Bool &&
+           operands.input(1).type() == operands.output().type() &&
+           operands.input(2).type() == operands.output().type();
+  }
+
+  static bool run(const Call& call, Range rows) {
+    return for_each_runs(call, rows, [](const Runs& runs) {
+      const std::size_t bytes = size_of(runs.output.type);
+      runs.each([&](std::size_t run, std::size_t element) {
+        const bool holds = *runs.inputs[0].at(run, element) != std::byte{0};
+        move_bytes(runs.output.at(run, element), runs.inputs[holds ? 1 : 2].at(run, element),
+                   bytes);
+      });
+    });
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/kernels/softmax.hpp"
+#include "ingot/steps/elementwise.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Softmax> : StepDefaults {
+  static bool check(const Operands& operands) {
+    return is_one_to_one(operands) && operands.all(is_float32);
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const bool is_log = call.parameters<schema::Softmax>().log();
+    const Image input = call.input(0);
+    const Image output = call.output();
+    const bool is_pairs =
+        !is_log && input.channels == 2 && input.pixel_stride == 2 && output.pixel_stride == 2;
+    while (!rows.empty()) {
+      const Range run = input.unbroken(output.unbroken(rows));
+      const std::size_t pixels = std::size_t{run.size()} * input.width;
+      if (is_pairs) {
+        softmax_of_pairs(input.row<float>(run.begin), output.row<float>(run.begin), pixels);
+      } else {
+        for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+          (is_log ? log_softmax : softmax)(input.pixel<float>(run.begin, pixel),
+                                           output.pixel<float>(run.begin, pixel), input.channels);
+        }
+      }
+      rows.begin = run.end;
+    }
+    return true;
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail
