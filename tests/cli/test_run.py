@@ -168,3 +168,15 @@ def test_no_output_is_replaced_unless_all_can_be(ingot, net):
     Path("out/output_0.npy").write_text("old")
     assert "output_1.npy" in ingot.refusal("run", plan, "--input=x.npy", "--output-dir=out")
     assert Path("out/output_0.npy").read_text() == "old"
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.bmp", "a.ppm"])
+def test_every_picture_format_is_read_whole_or_refused(ingot, negate, name):
+    rows, columns = np.mgrid[:20, :23]
+    Image.fromarray(np.dstack([rows * 5, columns * 5, rows + columns]).astype(np.uint8)).save(name)
+    plan = ingot.compile(negate([1, 20, 23, 3]))
+    whole = Path(name).read_bytes()
+    Path("short").write_bytes(whole[:-20])
+    assert "cut short" in refusal_of_run(ingot, plan, "short")
+    (output,) = ingot.outputs(plan, "--input", name)
+    np.testing.assert_allclose(-output[0], np.asarray(Image.open(name)), atol=4)

@@ -40,6 +40,32 @@ std::vector<std::uint8_t> resample(const std::vector<std::uint8_t>& source, std:
   return result;
 }
 
+/// Feeds stb, and notices what it does not: that it needed bytes from past the end of the file.
+struct Feed {
+  Span<const std::byte> rest;
+  /// stb first reads ahead into a buffer of its own, which it need not fill.
+  const char* read_ahead = nullptr;
+  bool cut_short = false;
+
+  static int read(void* self, char* bytes, int wanted) {
+    Feed& feed = *static_cast<Feed*>(self);
+    const auto count = static_cast<int>(std::min<std::size_t>(wanted, feed.rest.size()));
+    feed.read_ahead = feed.read_ahead == nullptr ? bytes : feed.read_ahead;
+    feed.cut_short |= count < wanted && (count == 0 || bytes != feed.read_ahead);
+    std::copy_n(feed.rest.data(), count, reinterpret_cast<std::byte*>(bytes));
+    skip(self, count);
+    return count;
+  }
+
+  static void skip(void* self, int wanted) {
+    Span<const std::byte>& rest = static_cast<Feed*>(self)->rest;
+    const std::size_t count = std::min<std::size_t>(wanted, rest.size());
+    rest = {rest.data() + count, rest.size() - count};
+  }
+
+  static int at_end(void* self) { return static_cast<Feed*>(self)->rest.empty() ? 1 : 0; }
+};
+
 bool is_channel_count(std::size_t size) {
   return size == 1 || size == 3 || size == 4;
 }
@@ -61,10 +87,15 @@ Picture decode_picture(Span<const std::byte> file, std::size_t channels) {
     refuse("the picture is {}x{}; it must have from 1 to {} pixels", width, height,
            max_picture_pixels);
   }
+  Feed feed{file};
+  const stbi_io_callbacks callbacks{Feed::read, Feed::skip, Feed::at_end};
   const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
-      stbi_load_from_memory(bytes, size, &width, &height, &stored_channels,
-                            static_cast<int>(channels)),
+      stbi_load_from_callbacks(&callbacks, &feed, &width, &height, &stored_channels,
+                               static_cast<int>(channels)),
       stbi_image_free);
+  if (feed.cut_short) {
+    refuse("the picture is cut short");
+  }
   if (decoded == nullptr) {
     const char* reason = stbi_failure_reason();
     refuse("the picture cannot be decoded: {}", reason != nullptr ? reason : "it is damaged");
