@@ -38,3 +38,23 @@ def test_a_profile_times_every_step(ingot, net):
 def test_bench_refuses_wrong_usage(ingot, options):
     done = ingot.call("bench", "a.plan", *options.split(), status=2)
     assert options.split()[0] in done.stderr
+
+
+def test_inspect_describes_a_model_that_compiles(ingot, net):
+    facts = ingot.json("inspect", net.model)
+    assert facts["inputs"] == [{"name": "image", "type": "float32", "shape": "[1, 3, 20, 24]"}]
+    assert facts["operators"] == {"Conv": 2, "Relu": 1}
+    assert facts["refusal"] is None
+    assert "it compiles" in ingot.call("inspect", net.model).stdout
+
+
+def test_inspect_says_what_stops_a_model(ingot, negate):
+    model = negate([1, "width"])
+    assert "--shape x=" in ingot.call("inspect", model).stdout
+    assert ingot.json("inspect", model, "--shape", "x=1x4")["refusal"] is None
+    assert "--frame" in ingot.json("inspect", model, "--shape", "x=1x4", "--frame")["refusal"]
+
+
+def test_inspect_refuses_what_is_neither_plan_nor_model(ingot):
+    Path("notes.txt").write_text("some words")
+    assert "notes.txt" in ingot.refusal("inspect", "notes.txt")

@@ -101,6 +101,16 @@ void declare(CLI::App& command, BenchArguments& arguments) {
   add_instruction_set(command, arguments.instruction_set);
 }
 
+void declare(CLI::App& command, VerifyArguments& arguments) {
+  command.add_option("DIR", arguments.folder, "A case, or a folder of cases")->required();
+  command.add_option("--rtol", arguments.tolerance.relative, "A float's relative tolerance")
+      ->check(CLI::NonNegativeNumber);
+  command.add_option("--atol", arguments.tolerance.absolute, "A float's absolute tolerance")
+      ->check(CLI::NonNegativeNumber);
+  add_instruction_set(command, arguments.instruction_set);
+  add_compile_flags(command, arguments.flags);
+}
+
 template <class Arguments>
 void add_command(CLI::App& app, const char* name, void (*act)(const Arguments&), const char* help) {
   const auto arguments = std::make_shared<Arguments>();
@@ -120,6 +130,7 @@ void dispatch(int count, const char* const* words) {
   add_command(app, "run", run, "Run a plan once, and save its outputs");
   add_command(app, "inspect", inspect, "Describe a plan or an ONNX model");
   add_command(app, "bench", bench, "Time a plan");
+  add_command(app, "verify", verify, "Compile and check cases in ONNX's test layout");
   try {
     app.parse(count, words);
   } catch (const CLI::Success& request) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/compare.hpp"
 #include "cli/compile_flags.hpp"
 
 namespace ingot::cli {
@@ -44,6 +45,14 @@ struct BenchArguments {
   std::string instruction_set;
 };
 void bench(const BenchArguments& arguments);
+
+struct VerifyArguments {
+  std::string folder;
+  Tolerance tolerance;
+  std::string instruction_set;
+  CompileFlags flags;
+};
+void verify(const VerifyArguments& arguments);
 
 /// Parses the command line and calls its command. Throws `UsageError` for a line that is wrong.
 void dispatch(int count, const char* const* words);

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <utility>
 
-#include "compiler/refusal.hpp"
+#include "compiler/import/import.hpp"
+#include "files/file.hpp"
 #include "files/npy.hpp"
 
 namespace ingot::cli {
@@ -93,10 +94,21 @@ std::pair<std::string, Array> parse_constant(const std::string& text) {
                    quote(readings.front().first), quote(readings.front().second));
 }
 
-compiler::State parse_state(const std::string& text, const std::filesystem::path& /*model*/) {
+compiler::State parse_state(const std::string& text, const std::filesystem::path& model) {
   const auto readings = readings_of(text);
   if (readings.empty() || readings.front().second.empty()) {
     malformed("--state", text, "INPUT=OUTPUT");
+  }
+  if (readings.size() > 1) {
+    // The longest name that is an input of the model decides.
+    const std::vector<compiler::PortDescription> inputs =
+        files::naming_file(model, [&] { return compiler::describe_model(model, {}).inputs; });
+    for (auto reading = readings.rbegin(); reading != readings.rend(); ++reading) {
+      const auto is_named = [&](const auto& input) { return input.name == reading->first; };
+      if (std::any_of(inputs.begin(), inputs.end(), is_named)) {
+        return {reading->first, reading->second};
+      }
+    }
   }
   return {readings.front().first, readings.front().second};
 }

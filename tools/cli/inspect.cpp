@@ -1,13 +1,20 @@
+#include <filesystem>
+#include <string_view>
+#include <utility>
+
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/text.hpp"
+#include "compiler/compile.hpp"
+#include "compiler/import/import.hpp"
 #include "files/file.hpp"
 
 namespace ingot::cli {
+namespace {
 
-void inspect(const InspectArguments& arguments) {
+void inspect_plan(const InspectArguments& arguments, compiler::AlignedBytes bytes) {
   const engine::Session session =
-      open_plan(arguments.file, files::read_file(arguments.file), arguments.instruction_set);
+      open_plan(arguments.file, std::move(bytes), arguments.instruction_set);
   if (arguments.json) {
     print_json(session);
     return;
@@ -15,6 +22,67 @@ void inspect(const InspectArguments& arguments) {
   print_summary(session);
   fmt::print("\n");
   print_steps(summarise_steps(session));
+}
+
+void print_model(const compiler::ModelDescription& model) {
+  if (!model.producer.empty()) {
+    fmt::print("made by {}\n", printable(model.producer));
+  }
+  for (const auto& [domain, version] : model.opsets) {
+    fmt::print("opset   {} {}\n", printable(domain), version);
+  }
+  for (const auto& [role, ports] :
+       {std::pair{"input", &model.inputs}, {"output", &model.outputs}}) {
+    for (const compiler::PortDescription& port : *ports) {
+      fmt::print("{:8}{} {} {}\n", role, compiler::quote(port.name), port.type,
+                 printable(port.shape));
+    }
+  }
+  for (const auto& [name, count] : model.operators) {
+    fmt::print("{:7} {}\n", count, printable(name));
+  }
+  for (const std::string& note : model.notes) {
+    fmt::print("note: {}\n", printable(note));
+  }
+  fmt::print("{}{}\n",
+             model.obstacles.empty() ? "it compiles" : "it does not compile: ", model.obstacles);
+}
+
+void inspect_model(const InspectArguments& arguments) {
+  const compiler::Options options = to_options(arguments.flags, arguments.file);
+  compiler::ModelDescription model = files::naming_file(
+      arguments.file, [&] { return compiler::describe_model(arguments.file, options); });
+  if (model.obstacles.empty()) {
+    try {
+      model.notes = compiler::compile_file(arguments.file, options).notes;
+    } catch (const compiler::Refusal& refusal) {
+      model.obstacles = refusal.what();
+    }
+  }
+  if (arguments.json) {
+    print_json(model);
+  } else {
+    print_model(model);
+  }
+}
+
+bool has_plan_identifier(Span<const std::byte> bytes) {
+  constexpr std::size_t header_bytes = 3 * detail::word_bytes;
+  return bytes.size() >= header_bytes &&
+         flatbuffers::BufferHasIdentifier(bytes.data(), detail::schema::PlanIdentifier(),
+                                          /*size_prefixed=*/true);
+}
+
+}  // namespace
+
+void inspect(const InspectArguments& arguments) {
+  // The name counts too, so that a damaged plan is not reported as a damaged model.
+  if (compiler::AlignedBytes bytes = files::read_file(arguments.file);
+      has_plan_identifier(bytes) || std::filesystem::path(arguments.file).extension() == ".plan") {
+    inspect_plan(arguments, std::move(bytes));
+    return;
+  }
+  inspect_model(arguments);
 }
 
 }  // namespace ingot::cli

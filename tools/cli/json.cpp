@@ -40,6 +40,14 @@ Json json_of(const std::vector<schema::Operand>& operands) {
   return list;
 }
 
+Json json_of(const std::vector<compiler::PortDescription>& ports) {
+  Json list = Json::array();
+  for (const compiler::PortDescription& port : ports) {
+    list.push_back({{"name", port.name}, {"type", port.type}, {"shape", port.shape}});
+  }
+  return list;
+}
+
 Json steps_of(const engine::Session& session) {
   Json steps = Json::array();
   for (const StepSummary& step : summarise_steps(session)) {
@@ -96,6 +104,16 @@ void print_json(const engine::Session& session, const Timing& timing) {
     }
   }
   print(document);
+}
+
+void print_json(const compiler::ModelDescription& model) {
+  print({{"producer", model.producer},
+         {"opsets", model.opsets},
+         {"inputs", json_of(model.inputs)},
+         {"outputs", json_of(model.outputs)},
+         {"operators", model.operators},
+         {"notes", model.notes},
+         {"refusal", model.obstacles.empty() ? Json() : Json(model.obstacles)}});
 }
 
 }  // namespace ingot::cli

@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <system_error>
+#include <utility>
+
+#include "cli/commands.hpp"
+#include "cli/compare.hpp"
+#include "cli/text.hpp"
+#include "compiler/compile.hpp"
+#include "compiler/import/import.hpp"
+#include "files/file.hpp"
+
+namespace ingot::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using compiler::Array;
+using compiler::Refusal;
+using compiler::refuse;
+
+constexpr std::string_view model_name = "model.onnx";
+
+enum class Outcome : std::uint8_t { pass, refused, wrong };
+
+struct Verdict {
+  Outcome outcome = Outcome::pass;
+  std::string reason;
+};
+
+/// The folders in `folder` that hold a file of that name, sorted.
+std::vector<fs::path> folders_with(const fs::path& folder, std::string_view file) {
+  std::error_code error;
+  std::vector<fs::path> found;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (std::error_code absent; fs::exists(entry.path() / file, absent)) {
+      found.push_back(entry.path());
+    }
+  }
+  if (error) {
+    refuse("{}: cannot read this folder: {}", folder.string(), error.message());
+  }
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+/// input_0.pb, input_1.pb, ... or the same for outputs.
+std::vector<Array> read_tensors(const fs::path& data_set, std::string_view role) {
+  std::vector<Array> tensors;
+  while (true) {
+    const fs::path file = data_set / fmt::format("{}_{}.pb", role, tensors.size());
+    if (!fs::exists(file)) {
+      return tensors;
+    }
+    tensors.push_back(files::naming_file(file, [&] { return compiler::read_tensor_file(file); }));
+  }
+}
+
+/// One model with one set of inputs and the outputs that they should give.
+class Trial {
+ public:
+  Trial(fs::path model, const fs::path& data_set)
+      : model_(std::move(model)),
+        ports_(compiler::describe_model(model_, {}).inputs),
+        inputs_(read_tensors(data_set, "input")),
+        expected_(read_tensors(data_set, "output")) {
+    if (inputs_.size() != ports_.size()) {
+      refuse("{} has {} inputs, but the model has {}", data_set.filename().string(), inputs_.size(),
+             ports_.size());
+    }
+  }
+
+  Verdict judge(const compiler::Options& options, const VerifyArguments& arguments) const {
+    Verdict verdict;
+    compiler::AlignedBytes plan;
+    try {
+      plan = compile(options, inputs_.size());
+    } catch (const Refusal&) {
+      if (inputs_.size() < 2) {
+        throw;
+      }
+      plan = compile(options, 1);
+      verdict.reason = "with its later inputs as constants";
+    }
+    try {
+      engine::Session session(std::move(plan), arguments.instruction_set);
+      const std::string fault = fault_of(session, arguments.tolerance);
+      return fault.empty() ? verdict : Verdict{Outcome::wrong, fault};
+    } catch (const engine::Failure& failure) {
+      return {Outcome::wrong, fmt::format("it compiles, but will not run: {}", failure.what())};
+    }
+  }
+
+ private:
+  /// The first `live` inputs stay inputs, and the rest become constants.
+  compiler::AlignedBytes compile(compiler::Options options, std::size_t live) const {
+    for (std::size_t index = 0; index < inputs_.size(); ++index) {
+      const std::string& name = ports_[index].name;
+      if (index >= live) {
+        options.constants.emplace(name, inputs_[index]);
+      } else if (options.constants.count(name) == 0) {
+        options.shapes.emplace(name, inputs_[index].shape);
+      }
+    }
+    return compiler::compile_graph(compiler::import_file(model_, options), options).plan;
+  }
+
+  std::string fault_of(engine::Session& session, Tolerance tolerance) const {
+    const Plan& plan = session.plan();
+    for (std::size_t index = 0; index < inputs_.size(); ++index) {
+      if (plan.find_input(ports_[index].name)) {
+        session.set_input(ports_[index].name, inputs_[index]);
+      }
+    }
+    session.run();
+    if (plan.output_count() != expected_.size()) {
+      return fmt::format("it has {} outputs, expected {}", plan.output_count(), expected_.size());
+    }
+    for (std::size_t index = 0; index < expected_.size(); ++index) {
+      const std::string fault = difference(session.output(index), expected_[index], tolerance);
+      if (!fault.empty()) {
+        return fmt::format("output {}: {}", compiler::quote(plan.output(index).name), fault);
+      }
+    }
+    return {};
+  }
+
+  fs::path model_;
+  std::vector<compiler::PortDescription> ports_;
+  std::vector<Array> inputs_;
+  std::vector<Array> expected_;
+};
+
+Verdict judge_case(const fs::path& folder, const VerifyArguments& arguments) {
+  const fs::path model = folder / model_name;
+  try {
+    const compiler::Options options = to_options(arguments.flags, model);
+    Verdict verdict{Outcome::refused, "it has no test_data_set_0/output_0.pb"};
+    for (const fs::path& data_set : folders_with(folder, "output_0.pb")) {
+      verdict = Trial(model, data_set).judge(options, arguments);
+      if (verdict.outcome != Outcome::pass) {
+        break;
+      }
+    }
+    return verdict;
+  } catch (const Refusal& refusal) {
+    return {Outcome::refused, refusal.what()};
+  }
+}
+
+void print_verdict(const fs::path& folder, const Verdict& verdict) {
+  constexpr const char* words[] = {"pass", "refused", "wrong"};
+  std::string reason = verdict.reason;
+  std::replace(reason.begin(), reason.end(), '\n', ' ');
+  fmt::print("{:8}{}{}{}\n", words[static_cast<std::size_t>(verdict.outcome)],
+             printable(folder.string()), reason.empty() ? "" : ": ", printable(reason));
+}
+
+}  // namespace
+
+void verify(const VerifyArguments& arguments) {
+  const fs::path root = arguments.folder;
+  std::error_code absent;
+  const bool is_case = fs::exists(root / model_name, absent);
+  const std::vector<fs::path> cases = is_case ? std::vector{root} : folders_with(root, model_name);
+  if (cases.empty()) {
+    refuse("{}: there is no {} in it or in its folders", root.string(), model_name);
+  }
+
+  std::map<Outcome, std::size_t> totals;
+  Verdict verdict;
+  for (const fs::path& folder : cases) {
+    verdict = judge_case(folder, arguments);
+    print_verdict(is_case ? folder : folder.filename(), verdict);
+    ++totals[verdict.outcome];
+  }
+  fmt::print("{} pass, {} refused, {} wrong, of {}\n", totals[Outcome::pass],
+             totals[Outcome::refused], totals[Outcome::wrong], cases.size());
+  if (const std::size_t failed = cases.size() - totals[Outcome::pass]; failed != 0) {
+    refuse("{}: {}", root.string(),
+           is_case ? verdict.reason : fmt::format("{} of its cases did not pass", failed));
+  }
+}
+
+}  // namespace ingot::cli
