@@ -12,16 +12,12 @@
 #include "ingot/kernels/conv_portable.hpp"
 #include "ingot/kernels/product.hpp"
 #include "ingot/kernels/scalars.hpp"
+#include "ingot/kernels/scratch.hpp"
 
 namespace ingot::detail {
 
 /// The most runs that a window may break into and still be read in place: 7x7 taps of 3 planes.
 inline constexpr std::uint32_t max_segments = 147;
-
-/// Pixels in a widened row, its borders included.
-inline std::uint32_t widened_width(const Axis& x, std::uint32_t outputs) {
-  return (outputs - 1) * x.stride() + extent(x);
-}
 
 inline namespace INGOT_ISA {
 

@@ -9,23 +9,9 @@
 #include <cstdint>
 
 #include "ingot/kernels/product.hpp"
+#include "ingot/kernels/scratch.hpp"
 
 namespace ingot::detail {
-
-/// Floats of scratch per point for `block` patches of so many channels. The extra cache line keeps
-/// the points out of one cache set.
-inline std::uint32_t winograd_point_floats(std::uint32_t block, std::uint32_t channels) {
-  return product({block, channels}) + 16;
-}
-
-inline std::uint32_t winograd_scratch_bytes(std::uint32_t patch, std::uint32_t block,
-                                            std::uint32_t channels, std::uint32_t tile) {
-  constexpr std::uint32_t float_bytes = sizeof(float);
-  const auto bytes = [&](std::uint32_t width) {
-    return product({patch + 2, patch + 2, winograd_point_floats(block, width), float_bytes});
-  };
-  return std::min(bytes(channels), max_bytes) + bytes(tile);
-}
 
 inline namespace INGOT_ISA {
 

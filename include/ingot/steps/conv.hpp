@@ -88,9 +88,8 @@ struct Step<schema::Op::Conv> : WindowedStep<schema::Conv> {
                             image.pixel_stride() == image.channels() &&
                             window.y().dilation() == 1 && window.x().dilation() == 1 &&
                             window.y().size() <= max_segments;
-      const std::uint32_t needed =
-          product({window.y().size(), widened_width(window.x(), output.width()), image.channels()});
-      return is_plain && needed <= scratch_floats ? Method::widened : Method::portable;
+      const std::uint32_t needed = widened_scratch_bytes(window, output.width(), image.channels());
+      return is_plain && needed <= scratch_bytes(step) ? Method::widened : Method::portable;
     }
     if (conv.planes() == 0 && is_pointwise(window, image, output)) {
       return Method::pointwise;

@@ -1,0 +1,47 @@
+#include "compiler/evaluate.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "compiler/arena/place.hpp"
+#include "compiler/lower/lower.hpp"
+#include "compiler/refusal.hpp"
+#include "compiler/write/write_plan.hpp"
+#include "ingot/ingot.hpp"
+
+namespace ingot::compiler {
+
+Evaluator::Evaluator(const Graph& graph) {
+  Program program = lower(graph, {find_target("portable")});
+  place_buffers(program);
+  plan_ = write_plan(std::move(program));
+}
+
+std::vector<Array> Evaluator::run(const std::vector<Array>& inputs) const {
+  const Result<Plan> plan = Plan::open(plan_, Checksum::skip);
+  AlignedBytes arena(plan ? plan->arena_bytes() : 0);
+  auto net = plan ? Interpreter<>::open(*plan, arena) : plan.error();
+  if (!net) {
+    refuse("cannot evaluate a constant: {}", net.error().message());
+  }
+  for (std::size_t index = 0; index < plan->input_count(); ++index) {
+    const Span<std::byte> destination = net->input_bytes(index);
+    if (inputs.at(index).bytes.size() != destination.size()) {
+      throw std::logic_error("an input to evaluate has the wrong size");
+    }
+    std::copy(inputs[index].bytes.begin(), inputs[index].bytes.end(), destination.begin());
+  }
+  if (!net->run()) {
+    refuse("an index is out of range");
+  }
+  std::vector<Array> outputs;
+  for (std::size_t index = 0; index < plan->output_count(); ++index) {
+    const TensorInfo info = plan->output(index);
+    const Span<const std::byte> bytes = net->output_bytes(index);
+    outputs.push_back(
+        {info.type, {info.shape.begin(), info.shape.end()}, {bytes.begin(), bytes.end()}});
+  }
+  return outputs;
+}
+
+}  // namespace ingot::compiler

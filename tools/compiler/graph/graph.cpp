@@ -1,0 +1,31 @@
+#include "compiler/graph/graph.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ingot::compiler {
+
+void remove_dead_nodes(Graph& graph) {
+  std::vector<bool> needed(graph.tensors.size());
+  for (const Port& output : graph.outputs) {
+    needed[output.tensor] = true;
+  }
+  std::deque<Node> kept;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    if (std::any_of(node->outputs.begin(), node->outputs.end(),
+                    [&](TensorId output) { return needed[output]; })) {
+      for (const TensorId input : node->inputs) {
+        needed[input] = true;
+      }
+      kept.push_front(std::move(*node));
+    }
+  }
+  graph.nodes = std::move(kept);
+  for (TensorId id = 0; id < needed.size(); ++id) {
+    if (!needed[id]) {
+      graph.tensors[id].data.reset();
+    }
+  }
+}
+
+}  // namespace ingot::compiler

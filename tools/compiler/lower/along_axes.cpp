@@ -1,0 +1,93 @@
+// Lowers the primitives that work along an axis.
+
+#include "compiler/lower/lowering.hpp"
+
+namespace ingot::compiler {
+namespace {
+
+/// Every operand in its natural extent.
+Step& add_step_over_channels(Lowering& lowering) {
+  std::vector<Access> inputs;
+  std::vector<Access> outputs;
+  for (const TensorId id : lowering.node().inputs) {
+    inputs.push_back(lowering.access(id));
+  }
+  for (const TensorId id : lowering.node().outputs) {
+    outputs.push_back(lowering.access(id));
+  }
+  return lowering.add_step(inputs, outputs);
+}
+
+void add_reduction(Lowering& lowering, Reduction reduction, int first, int last, bool cumulative) {
+  lowering
+      .add_step({lowering.around(lowering.input(), first, last)},
+                {lowering.around(lowering.output(), first, last)})
+      .store([=](Writer& writer) { return schema::CreateReduce(writer, reduction, cumulative); });
+}
+
+struct Indexing {
+  Access data;
+  Access indices;
+  Extent picked;
+};
+
+Indexing indexing_of(Lowering& lowering, int axis, bool elements) {
+  const Access data = lowering.around(lowering.input(), axis, axis + 1);
+  const TensorId id = lowering.input(1);
+  const Access indices = elements ? lowering.around(id, axis, axis + 1)
+                                  : lowering.around(id, 0, lowering.shape(id).size());
+  return {data, indices, {data.height, indices.width, data.channels}};
+}
+
+}  // namespace
+
+void lower_node(Lowering& lowering, const op::Reduce& reduce) {
+  if (!is_global_average(lowering.graph, lowering.node())) {
+    add_reduction(lowering, reduce.reduction, reduce.first, reduce.last, false);
+    return;
+  }
+  Step& step = add_step_over_channels(lowering);
+  step.sweep = Sweep::input_rows;
+  step.store([](Writer& writer) { return schema::CreateGlobalAverage(writer); });
+}
+
+void lower_node(Lowering& lowering, const op::Cumulate& cumulate) {
+  add_reduction(lowering, cumulate.reduction, cumulate.axis, cumulate.axis + 1, true);
+}
+
+void lower_node(Lowering& lowering, const op::Softmax& softmax) {
+  Step& step = add_step_over_channels(lowering);
+  step.works_in_place = true;
+  step.store([softmax](Writer& writer) { return schema::CreateSoftmax(writer, softmax.log); });
+}
+
+void lower_node(Lowering& lowering, const op::Normalise& normalise) {
+  add_step_over_channels(lowering).store([normalise](Writer& writer) {
+    return schema::CreateNormalise(writer, normalise.epsilon, normalise.centre);
+  });
+}
+
+void lower_node(Lowering& lowering, const op::TopK& top) {
+  Step& step = add_step_over_channels(lowering);
+  step.sweep = Sweep::whole;
+  step.scratch_bytes = top.k * std::int64_t{sizeof(std::uint32_t)};
+  step.store([top](Writer& writer) { return schema::CreateTopK(writer, top.largest); });
+}
+
+void lower_node(Lowering& lowering, const op::Gather& gather) {
+  const auto [data, indices, picked] = indexing_of(lowering, gather.axis, gather.elements);
+  lowering.add_step({data, indices}, {lowering.access(lowering.output(), picked)})
+      .store([](Writer& writer) { return schema::CreateGather(writer); });
+}
+
+void lower_node(Lowering& lowering, const op::Scatter& scatter) {
+  const auto [data, indices, picked] = indexing_of(lowering, scatter.axis, scatter.elements);
+  Step& step = lowering.add_step({data, indices, lowering.access(lowering.input(2), picked)},
+                                 {lowering.access(lowering.output(), data)});
+  step.sweep = Sweep::whole;
+  step.store([scatter](Writer& writer) {
+    return schema::CreateScatter(writer, scatter.combine, scatter.function);
+  });
+}
+
+}  // namespace ingot::compiler

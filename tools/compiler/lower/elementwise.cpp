@@ -1,0 +1,87 @@
+// Lowers the primitives that work element by element.
+
+#include <algorithm>
+
+#include "compiler/lower/lowering.hpp"
+
+namespace ingot::compiler {
+namespace {
+
+/// Merges neighbouring axes along which the same inputs are broadcast. The first shape of the
+/// result is the output's.
+std::vector<Shape> merged_shapes(const Lowering& lowering) {
+  const Shape& output = lowering.shape(lowering.output());
+  const std::vector<TensorId>& inputs = lowering.node().inputs;
+  std::vector<Shape> merged(inputs.size() + 1);
+  std::vector<bool> previous;
+  for (std::size_t axis = 0; axis < output.size(); ++axis) {
+    if (output[axis] == 1) {
+      continue;
+    }
+    std::vector<bool> varies{true};
+    for (const TensorId input : inputs) {
+      const Shape& shape = lowering.shape(input);
+      const std::size_t missing = output.size() - shape.size();
+      varies.push_back(axis >= missing && shape[axis - missing] != 1);
+    }
+    for (std::size_t index = 0; index < merged.size(); ++index) {
+      if (varies != previous) {
+        merged[index].push_back(1);
+      }
+      merged[index].back() *= varies[index] ? output[axis] : 1;
+    }
+    previous = varies;
+  }
+  return merged;
+}
+
+Extent extent_of(Shape sizes) {
+  sizes.insert(sizes.begin(), 3 - sizes.size(), 1);
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+}  // namespace
+
+Step& add_elementwise_step(Lowering& lowering) {
+  const Shape& shape = lowering.shape(lowering.output());
+  const std::vector<TensorId>& ids = lowering.node().inputs;
+  const bool is_natural = std::all_of(ids.begin(), ids.end(), [&](TensorId id) {
+    return broadcast_extent(lowering.shape(id), shape).has_value();
+  });
+  const std::vector<Shape> merged = is_natural ? std::vector<Shape>() : merged_shapes(lowering);
+  const bool is_merged = !is_natural && merged[0].size() <= 3;
+  const Extent whole = is_merged ? extent_of(merged[0]) : natural_extent(shape);
+  std::vector<Access> inputs;
+  for (std::size_t index = 0; index < ids.size(); ++index) {
+    const std::optional<Extent> extent = is_merged
+                                             ? extent_of(merged[index + 1])
+                                             : broadcast_extent(lowering.shape(ids[index]), shape);
+    inputs.push_back(extent ? lowering.access(ids[index], *extent)
+                            : broadcast(lowering, ids[index], shape, whole));
+  }
+  Step& step = lowering.add_step(inputs, {lowering.access(lowering.output(), whole)});
+  step.works_in_place = true;
+  return step;
+}
+
+void lower_node(Lowering& lowering, const op::Convert& /*convert*/) {
+  add_elementwise_step(lowering).store(
+      [](Writer& writer) { return schema::CreateConvert(writer); });
+}
+
+void lower_node(Lowering& lowering, const op::Unary& unary) {
+  add_elementwise_step(lowering).store([unary](Writer& writer) {
+    return schema::CreateUnary(writer, unary.function, unary.alpha, unary.beta);
+  });
+}
+
+void lower_node(Lowering& lowering, const op::Binary& binary) {
+  add_elementwise_step(lowering).store(
+      [binary](Writer& writer) { return schema::CreateBinary(writer, binary.function); });
+}
+
+void lower_node(Lowering& lowering, const op::Select& /*select*/) {
+  add_elementwise_step(lowering).store([](Writer& writer) { return schema::CreateSelect(writer); });
+}
+
+}  // namespace ingot::compiler

@@ -1,0 +1,115 @@
+#include "compiler/lower/lower.hpp"
+
+#include <algorithm>
+
+#include "compiler/lower/lowering.hpp"
+
+namespace ingot::compiler {
+namespace {
+
+/// The rows in which an input outside the arena comes: those of a channels-last image, or else the
+/// last axis.
+Extent rows_of(const Shape& shape) {
+  constexpr std::int64_t most_colours = 4;
+  if (shape.size() == 4 && shape[3] <= most_colours) {
+    return natural_extent(shape);
+  }
+  const std::int64_t length = shape.empty() ? 1 : shape.back();
+  return {element_count(shape) / length, 1, length};
+}
+
+/// Whether convolutions are all that read the input, and do so by the rows in which it comes.
+bool is_read_in_place(const Graph& graph, TensorId input) {
+  const Shape& shape = graph[input].shape;
+  const auto reads_rows = [&](const Node& node) {
+    const auto uses = std::count(node.inputs.begin(), node.inputs.end(), input);
+    if (uses == 0) {
+      return true;
+    }
+    const auto* conv = node.as<op::Conv>();
+    if (conv == nullptr || uses != 1 || node.inputs[0] != input || shape[0] != 1) {
+      return false;
+    }
+    return rows_of(shape).height ==
+           (conv->planar ? shape[1] * shape[2] : natural_extent(shape).height);
+  };
+  return std::all_of(graph.nodes.begin(), graph.nodes.end(), reads_rows) &&
+         std::none_of(graph.outputs.begin(), graph.outputs.end(),
+                      [&](const Port& output) { return output.tensor == input; });
+}
+
+ProgramPort lower_input(Lowering& lowering, std::size_t index) {
+  const Port& port = lowering.graph.inputs[index];
+  const Shape& shape = lowering.shape(port.tensor);
+  if (detail::in_arena(port.source)) {
+    return {port, shape, lowering.access(port.tensor)};
+  }
+  if (port.source == Source::Rows) {
+    const Access rows = lowering.access(port.tensor, natural_extent(shape));
+    Step& step = lowering.add_step({}, {rows});
+    step.name = port.name;
+    step.sweep = Sweep::in_order;
+    step.store([index](Writer& writer) { return schema::CreateReadRows(writer, index); });
+    return {port, shape, rows};
+  }
+  const BufferId outside =
+      lowering.program.add({schema::Space::External, 0, nullptr, static_cast<std::int64_t>(index)});
+  if (is_read_in_place(lowering.graph, port.tensor)) {
+    lowering.set_buffer(port.tensor, outside);
+    return {port, shape, lowering.access(port.tensor, rows_of(shape))};
+  }
+  const Access inside = lowering.access(port.tensor, rows_of(shape));
+  Access source = inside;
+  source.buffer = outside;
+  copy_pixels(lowering, source, inside);
+  lowering.program.steps.back().name = port.name;
+  return {port, shape, source};
+}
+
+/// An output must be in the arena, and apart from any state, which is about to be replaced.
+ProgramPort lower_output(Lowering& lowering, const Port& port) {
+  const Program& program = lowering.program;
+  const Access place = lowering.access(port.tensor);
+  const bool is_state =
+      std::any_of(program.inputs.begin(), program.inputs.end(), [&](const ProgramPort& input) {
+        return input.source == Source::State && input.access.buffer == place.buffer;
+      });
+  if (!is_state && program.buffers[place.buffer].space == schema::Space::Arena) {
+    return {port, lowering.shape(port.tensor), place};
+  }
+  const Access own = lowering.temporary(place.type, place);
+  if (place.bytes() != 0) {
+    copy_pixels(lowering, place, own);
+  }
+  return {port, lowering.shape(port.tensor), own};
+}
+
+}  // namespace
+
+Program lower(const Graph& graph, const LowerOptions& options) {
+  Lowering lowering(graph, options);
+  Program& program = lowering.program;
+  for (std::size_t index = 0; index < graph.inputs.size(); ++index) {
+    program.inputs.push_back(lower_input(lowering, index));
+  }
+  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
+    lowering.start_node(index);
+    std::visit([&](const auto& op) { lower_node(lowering, op); }, graph.nodes[index].op);
+  }
+  lowering.start_node(graph.nodes.size());
+  for (const Port& output : graph.outputs) {
+    program.outputs.push_back(lower_output(lowering, output));
+  }
+  for (const ProgramPort& input : program.inputs) {
+    if (input.source == Source::State && input.access.bytes() != 0) {
+      Access next = input.access;
+      next.buffer = program.outputs[input.fed_by].access.buffer;
+      next.origin = program.outputs[input.fed_by].access.origin;
+      copy_pixels(lowering, next, input.access);
+      program.steps.back().name = input.name;
+    }
+  }
+  return std::move(program);
+}
+
+}  // namespace ingot::compiler

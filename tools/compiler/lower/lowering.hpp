@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "compiler/lower/lower.hpp"
+#include "compiler/lower/views.hpp"
+
+namespace ingot::compiler {
+
+using Writer = flatbuffers::FlatBufferBuilder;
+
+/// A pattern of elements in a buffer, for copying.
+struct Walk {
+  BufferId buffer = 0;
+  Type type = Type::Float32;
+  std::int64_t first = 0;
+  Shape strides;
+};
+
+/// What the functions that lower one node each have to work with.
+class Lowering {
+ public:
+  Lowering(const Graph& source, const LowerOptions& chosen);
+
+  const Graph& graph;
+  const LowerOptions& options;
+  Program program;
+
+  void start_node(std::size_t index) { node_ = index; }
+  const Node& node() const { return graph.nodes[node_]; }
+  TensorId input(std::size_t index = 0) const { return node().inputs[index]; }
+  TensorId output(std::size_t index = 0) const { return node().outputs[index]; }
+  const Shape& shape(TensorId id) const { return graph[id].shape; }
+  bool is_in_place(std::size_t input) const { return views_.is_in_place[node_][input]; }
+
+  /// A tensor with those sizes. Unless it is dense, its channels must be its last axis.
+  Access access(TensorId id, Extent extent);
+  Access access(TensorId id) { return access(id, natural_extent(shape(id))); }
+  /// One image of a batch.
+  Access image(TensorId id, std::int64_t item);
+  /// [before, the axes first to last, after] of a dense tensor.
+  Access around(TensorId id, std::size_t first, std::size_t last);
+  Walk walk(TensorId id);
+
+  /// Makes a tensor that owns its elements live in that buffer.
+  void set_buffer(TensorId id, BufferId buffer) { buffers_[id] = buffer; }
+  /// A new dense buffer.
+  Access temporary(Type type, Extent extent);
+  Access constant(Type type, Bytes bytes);
+
+  /// Appends a step named after the current node, whose cost defaults to that of moving its data.
+  Step& add_step(std::vector<Access> inputs, std::vector<Access> outputs);
+
+ private:
+  BufferId buffer_of(TensorId owner);
+
+  Views views_;
+  std::size_t node_ = 0;
+  std::vector<std::optional<BufferId>> buffers_;
+  std::map<const Bytes*, BufferId> constants_;
+};
+
+/// The cycles that any call of a step takes before it does any work.
+inline constexpr double call_cycles = 250;
+
+/// The schema's form of a window, and what a step that slides it tells the scheduler.
+schema::Window stored(const Window& window);
+void slide_over_rows(Step& step, const Window& window);
+
+/// Copies a block of that shape, in one step that runs whole.
+void copy(Lowering& lowering, const Shape& shape, const Walk& from, const Walk& to);
+/// Copies pixels in a step that can join a chain. `from` may be one pixel of several channels.
+void copy_pixels(Lowering& lowering, const Access& from, const Access& to);
+/// A dense copy of a tensor, broadcast to a shape.
+Access broadcast(Lowering& lowering, TensorId id, const Shape& shape, Extent extent);
+
+void lower_node(Lowering& lowering, const op::Reshape& reshape);
+void lower_node(Lowering& lowering, const op::Transpose& transpose);
+void lower_node(Lowering& lowering, const op::Slice& slice);
+void lower_node(Lowering& lowering, const op::Concat& concat);
+void lower_node(Lowering& lowering, const op::Pad& pad);
+void lower_node(Lowering& lowering, const op::Expand& expand);
+void lower_node(Lowering& lowering, const op::Gather& gather);
+void lower_node(Lowering& lowering, const op::Scatter& scatter);
+void lower_node(Lowering& lowering, const op::Convert& convert);
+void lower_node(Lowering& lowering, const op::Unary& unary);
+void lower_node(Lowering& lowering, const op::Binary& binary);
+void lower_node(Lowering& lowering, const op::Select& select);
+void lower_node(Lowering& lowering, const op::Reduce& reduce);
+void lower_node(Lowering& lowering, const op::Cumulate& cumulate);
+void lower_node(Lowering& lowering, const op::Softmax& softmax);
+void lower_node(Lowering& lowering, const op::Normalise& normalise);
+void lower_node(Lowering& lowering, const op::TopK& top);
+void lower_node(Lowering& lowering, const op::Conv& conv);
+void lower_node(Lowering& lowering, const op::Pool& pool);
+void lower_node(Lowering& lowering, const op::Resize& resize);
+void lower_node(Lowering& lowering, const op::MatMul& product);
+void lower_node(Lowering& lowering, const op::Recurrent& recurrent);
+
+/// Adds an elementwise step for the current node, with operands that fit its broadcasting.
+Step& add_elementwise_step(Lowering& lowering);
+
+}  // namespace ingot::compiler

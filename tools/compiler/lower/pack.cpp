@@ -1,0 +1,78 @@
+#include "compiler/lower/pack.hpp"
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "compiler/lower/program.hpp"
+
+namespace ingot::compiler {
+namespace {
+
+using Rule = std::array<double, 3>;
+
+/// How the three taps make each point. It matches the transforms in kernels/winograd.hpp.
+std::vector<Rule> transform_of(std::int64_t patch) {
+  if (patch == 2) {
+    return {{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}};
+  }
+  return {{1.0 / 4, 0, 0},
+          {-1.0 / 6, -1.0 / 6, -1.0 / 6},
+          {-1.0 / 6, 1.0 / 6, -1.0 / 6},
+          {1.0 / 24, 1.0 / 12, 1.0 / 6},
+          {1.0 / 24, -1.0 / 12, 1.0 / 6},
+          {0, 0, 1}};
+}
+
+double apply(const Rule& rule, double first, double second, double third) {
+  return rule[0] * first + rule[1] * second + rule[2] * third;
+}
+
+}  // namespace
+
+Bytes pack_panels(const Filters& filters, std::int64_t groups, std::int64_t tile) {
+  const std::int64_t depth = filters.depth();
+  const std::int64_t group_filters = filters.count() / groups;
+  const std::int64_t group_panels = divide_up(group_filters, tile);
+  const std::int64_t rows = depth + (filters.slopes.empty() ? 1 : 2);
+  Bytes bytes(groups * group_panels * rows * tile * sizeof(float));
+  for (std::int64_t filter = 0; filter < filters.count(); ++filter) {
+    const std::int64_t in_group = filter % group_filters;
+    const std::int64_t panel = filter / group_filters * group_panels + in_group / tile;
+    float* column = reinterpret_cast<float*>(bytes.data()) + panel * rows * tile + in_group % tile;
+    column[0] = filters.bias[filter];
+    for (std::int64_t row = 0; row < depth; ++row) {
+      const float weight = filters.weights[filter * depth + row];
+      column[(row + 1) * tile] = std::fabs(weight) < std::numeric_limits<float>::min() ? 0 : weight;
+    }
+    if (!filters.slopes.empty()) {
+      column[(depth + 1) * tile] = filters.slopes[filter];
+    }
+  }
+  return bytes;
+}
+
+std::vector<float> winograd_weights(const Filters& filters, std::int64_t patch) {
+  const std::vector<Rule> rules = transform_of(patch);
+  const std::int64_t channels = filters.depth() / 9;
+  std::vector<float> result;
+  result.reserve(filters.count() * rules.size() * rules.size() * channels);
+  std::vector<double> row(3 * channels);
+  for (std::int64_t filter = 0; filter < filters.count(); ++filter) {
+    const float* taps = filters.weights.data() + filter * filters.depth();
+    for (const Rule& down : rules) {
+      for (std::int64_t at = 0; at < 3 * channels; ++at) {
+        row[at] = apply(down, taps[at], taps[at + 3 * channels], taps[at + 6 * channels]);
+      }
+      for (const Rule& across : rules) {
+        for (std::int64_t at = 0; at < channels; ++at) {
+          result.push_back(static_cast<float>(
+              apply(across, row[at], row[at + channels], row[at + 2 * channels])));
+        }
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace ingot::compiler

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/graph/array.hpp"
+
+namespace ingot::compiler {
+
+/// Float filters, each a row of `depth` weights.
+struct Filters {
+  Span<const float> weights;
+  Span<const float> bias;
+  /// Empty unless the activation is PRelu.
+  Span<const float> slopes;
+
+  std::int64_t count() const { return static_cast<std::int64_t>(bias.size()); }
+  std::int64_t depth() const { return static_cast<std::int64_t>(weights.size()) / count(); }
+};
+
+/// Panels of `tile` filters, as plan.fbs describes them. Denormal weights become zero, as some
+/// processors multiply them a hundred times slower.
+Bytes pack_panels(const Filters& filters, std::int64_t groups, std::int64_t tile);
+
+/// Turns [filter][3][3][channel] into [filter][point][channel] for F(patch x patch, 3x3).
+std::vector<float> winograd_weights(const Filters& filters, std::int64_t patch);
+
+}  // namespace ingot::compiler

@@ -1,0 +1,164 @@
+#pragma once
+
+// A plan in the making: steps over buffers. Lowering writes it, scheduling paces its steps and
+// shrinks buffers to rings, the arena planner gives them offsets, and the writer stores it.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/graph/graph.hpp"
+#include "compiler/target.hpp"
+#include "ingot/steps/step.hpp"
+
+namespace ingot::compiler {
+
+namespace schema = detail::schema;
+using detail::Range;
+using detail::Sweep;
+
+using BufferId = std::size_t;
+
+constexpr std::int64_t divide_up(std::int64_t count, std::int64_t group) {
+  return (count + group - 1) / group;
+}
+constexpr std::int64_t round_up(std::int64_t count, std::int64_t group) {
+  return divide_up(count, group) * group;
+}
+
+struct Buffer {
+  schema::Space space = schema::Space::Arena;
+  std::int64_t bytes = 0;
+  /// For Space::Constants.
+  std::shared_ptr<const Bytes> data;
+  /// In the arena or the constants; for Space::External, the input's index.
+  std::int64_t offset = 0;
+  /// Not 0 for a ring.
+  std::int64_t ring_rows = 0;
+  /// Whether a ring's rows are all used up within the turn that writes them.
+  bool is_transient = false;
+};
+
+/// The sizes by which a step sees a tensor.
+struct Extent {
+  std::int64_t height = 1;
+  std::int64_t width = 1;
+  std::int64_t channels = 1;
+};
+
+/// An operand: some channels of the pixels that start at `origin` in a buffer.
+struct Access : Extent {
+  BufferId buffer = 0;
+  Type type = Type::Float32;
+  /// In bytes.
+  std::int64_t origin = 0;
+  /// In elements.
+  std::int64_t first_channel = 0;
+  std::int64_t pixel_stride = 1;
+  std::uint16_t link = 0;
+
+  std::int64_t element_bytes() const { return static_cast<std::int64_t>(size_of(type)); }
+  std::int64_t row_bytes() const { return width * pixel_stride * element_bytes(); }
+  std::int64_t end() const { return origin + height * row_bytes(); }
+  /// Those of its own channels.
+  std::int64_t bytes() const { return height * width * channels * element_bytes(); }
+};
+
+struct Fraction {
+  std::int64_t top = 1;
+  std::int64_t bottom = 1;
+};
+
+struct Step {
+  schema::Op kind = schema::Op::NONE;
+  std::function<flatbuffers::Offset<void>(flatbuffers::FlatBufferBuilder&)> write_parameters;
+  std::vector<Access> inputs;
+  std::vector<Access> outputs;
+  std::string name;
+  std::int64_t macs = 0;
+  /// For each thread.
+  std::int64_t scratch_bytes = 0;
+  std::int64_t slack = 0;
+
+  // What scheduling knows of the step. It must agree with the interpreter's `sweep` and `reads`.
+  Sweep sweep = Sweep::output_rows;
+  /// The rows of the first input that a range of rows reads; if absent, as for the other inputs:
+  /// the same rows, or the only one.
+  std::function<Range(Range)> reads_first;
+  /// Own rows per row of the first input.
+  Fraction scale;
+  /// Ranges start at multiples of this.
+  std::int64_t row_multiple = 1;
+  /// The estimated cycles of one call for so many rows.
+  std::function<double(std::int64_t)> cycles;
+  /// Whether the output may be in the very place of an input of its size.
+  bool works_in_place = false;
+
+  // Set by scheduling.
+  std::optional<schema::Pace> pace;
+  std::optional<schema::Chain> chain;
+  std::int64_t grain = 0;
+  // Set with the arena.
+  std::optional<BufferId> scratch;
+
+  std::int64_t rows() const {
+    return sweep == Sweep::whole ? 1 : (sweep == Sweep::input_rows ? inputs : outputs)[0].height;
+  }
+  Range reads(std::size_t input, Range range) const {
+    if (input == 0 && reads_first) {
+      return reads_first(range);
+    }
+    return inputs[input].height == 1 ? Range{0, 1} : range;
+  }
+
+  /// Sets `kind`, and how to store the parameters: `create` calls one of the schema's CreateX.
+  template <class Create>
+  void store(Create create) {
+    using Table = decltype(table_of(create(std::declval<flatbuffers::FlatBufferBuilder&>())));
+    kind = schema::OpTraits<std::remove_pointer_t<Table>>::enum_value;
+    write_parameters = [create = std::move(create)](flatbuffers::FlatBufferBuilder& builder) {
+      return create(builder).Union();
+    };
+  }
+
+ private:
+  template <class Table>
+  static Table* table_of(flatbuffers::Offset<Table>);
+};
+
+struct ProgramPort : Port {
+  Shape shape;
+  /// Its place. For a source outside the arena, the rows in which it comes.
+  Access access;
+};
+
+/// Although both are live, `lower` may start `gap` or more bytes before `upper`, because it is
+/// written no faster than `upper` is used up.
+struct Overlap {
+  BufferId lower = 0;
+  BufferId upper = 0;
+  std::int64_t gap = 0;
+};
+
+struct Program {
+  const Target* target = nullptr;
+  std::int64_t threads = 1;
+  std::vector<Buffer> buffers;
+  std::vector<Step> steps;
+  std::vector<ProgramPort> inputs;
+  std::vector<ProgramPort> outputs;
+  std::vector<Overlap> overlaps;
+  std::int64_t arena_bytes = 0;
+  std::vector<std::string> notes;
+
+  BufferId add(Buffer buffer) {
+    buffers.push_back(std::move(buffer));
+    return buffers.size() - 1;
+  }
+};
+
+}  // namespace ingot::compiler

@@ -1,0 +1,165 @@
+#include "compiler/write/write_plan.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+#include "compiler/refusal.hpp"
+#include "ingot/detail/container.hpp"
+
+namespace ingot::compiler {
+namespace {
+
+using Writer = flatbuffers::FlatBufferBuilder;
+
+/// FlatBuffers' offsets have 31 bits.
+constexpr std::int64_t max_plan_bytes = std::int64_t{2000} << 20;
+
+/// Gives each constant its offset, and returns their total size.
+std::int64_t lay_out_constants(Program& program) {
+  std::vector<std::int64_t> slack(program.buffers.size());
+  for (const Step& step : program.steps) {
+    for (const Access& input : step.inputs) {
+      slack[input.buffer] = std::max(slack[input.buffer], step.slack);
+    }
+  }
+  std::int64_t next = 0;
+  std::int64_t end = 0;
+  for (BufferId id = 0; id < program.buffers.size(); ++id) {
+    Buffer& buffer = program.buffers[id];
+    if (buffer.space == schema::Space::Constants) {
+      const bool is_small = buffer.bytes < program.target->alignment;
+      buffer.offset = round_up(next, is_small ? 8 : program.target->alignment);
+      next = buffer.offset + buffer.bytes;
+      end = std::max(end, next + slack[id]);
+    }
+  }
+  return end;
+}
+
+std::uint32_t offset_of(const Program& program, const Access& access) {
+  const Buffer& buffer = program.buffers[access.buffer];
+  return buffer.offset + access.origin + access.first_channel * access.element_bytes();
+}
+
+auto write_operands(Writer& writer, const Program& program, const std::vector<Access>& accesses) {
+  std::vector<schema::Operand> operands;
+  for (const Access& access : accesses) {
+    const Buffer& buffer = program.buffers[access.buffer];
+    operands.emplace_back(offset_of(program, access), access.height, access.width, access.channels,
+                          access.pixel_stride,
+                          buffer.ring_rows == 0 ? access.height : buffer.ring_rows, access.link,
+                          buffer.space, access.type);
+  }
+  return writer.CreateVectorOfStructs(operands);
+}
+
+/// Some exporters' names run to hundreds of bytes of flash. The end is the telling part.
+std::string_view shortened(std::string_view name) {
+  constexpr std::size_t longest = 40;
+  if (name.size() > longest) {
+    name.remove_prefix(name.size() - longest);
+    while (!name.empty() && (static_cast<unsigned char>(name.front()) & 0xC0U) == 0x80U) {
+      name.remove_prefix(1);  // the rest of a UTF-8 character that was cut
+    }
+  }
+  return name;
+}
+
+template <class T>
+const T* pointer_to(const std::optional<T>& value) {
+  return value ? &*value : nullptr;
+}
+
+auto write_step(Writer& writer, const Program& program, const Step& step) {
+  const auto parameters = step.write_parameters(writer);
+  const auto inputs = write_operands(writer, program, step.inputs);
+  const auto outputs = write_operands(writer, program, step.outputs);
+  const std::string_view name = shortened(step.name);
+  const auto text = writer.CreateSharedString(name.data(), name.size());
+  std::optional<schema::Region> scratch;
+  if (step.scratch) {
+    const Buffer& buffer = program.buffers[*step.scratch];
+    scratch.emplace(buffer.offset, buffer.bytes / program.threads);
+  }
+  return schema::CreateStep(writer, step.kind, parameters, inputs, outputs, text,
+                            pointer_to(scratch), step.slack, pointer_to(step.pace),
+                            pointer_to(step.chain), step.grain, step.macs);
+}
+
+auto write_ports(Writer& writer, const Program& program, const std::vector<ProgramPort>& ports) {
+  std::vector<flatbuffers::Offset<schema::Port>> written;
+  std::uint32_t externals = 0;
+  for (const ProgramPort& port : ports) {
+    const auto name = writer.CreateString(port.name);
+    const auto shape =
+        writer.CreateVector(std::vector<std::uint32_t>(port.shape.begin(), port.shape.end()));
+    const bool is_inside = detail::in_arena(port.source);
+    const std::uint32_t offset = is_inside ? offset_of(program, port.access)
+                                           : (port.source == Source::External ? externals++ : 0);
+    written.push_back(schema::CreatePort(writer, name, port.access.type, shape, offset, port.source,
+                                         is_inside ? 0 : port.access.row_bytes(),
+                                         port.quantisation.scale, port.quantisation.zero_point));
+  }
+  return writer.CreateVector(written);
+}
+
+auto write_constants(Writer& writer, Program& program, std::size_t bytes) {
+  std::uint8_t* to = nullptr;
+  writer.ForceVectorAlignment(
+      bytes, 1, std::max<std::size_t>(program.target->alignment, detail::plan_alignment));
+  const auto constants = writer.CreateUninitializedVector(bytes, &to);
+  std::size_t end = 0;
+  for (Buffer& buffer : program.buffers) {
+    if (buffer.space == schema::Space::Constants && buffer.bytes != 0) {
+      std::fill(to + end, to + buffer.offset, 0);
+      std::memcpy(to + buffer.offset, buffer.data->data(), buffer.bytes);
+      end = buffer.offset + buffer.bytes;
+      buffer.data.reset();
+    }
+  }
+  std::fill(to + end, to + bytes, 0);
+  return constants;
+}
+
+}  // namespace
+
+AlignedBytes write_plan(Program program) {
+  const std::int64_t constant_bytes = lay_out_constants(program);
+  constexpr std::int64_t step_bytes = 512;
+  const std::int64_t expected =
+      constant_bytes + step_bytes * static_cast<std::int64_t>(program.steps.size() + 1);
+  if (expected > max_plan_bytes) {
+    refuse("the plan would take {} MiB; the limit is {}", expected >> 20, max_plan_bytes >> 20);
+  }
+  // Each object is made in a statement of its own: their order decides the bytes, and C++ leaves
+  // the order of a call's arguments open.
+  Writer writer(expected + expected / 16);
+  const auto constants = write_constants(writer, program, constant_bytes);
+  std::vector<flatbuffers::Offset<schema::Step>> written;
+  written.reserve(program.steps.size());
+  for (const Step& step : program.steps) {
+    written.push_back(write_step(writer, program, step));
+  }
+  const auto steps = writer.CreateVector(written);
+  const auto inputs = write_ports(writer, program, program.inputs);
+  const auto outputs = write_ports(writer, program, program.outputs);
+  const auto target = writer.CreateString(program.target->name.data(), program.target->name.size());
+  // The full list is for the compiler's user; flash keeps the first few.
+  constexpr std::size_t most_notes = 16;
+  program.notes.resize(std::min(program.notes.size(), most_notes));
+  const auto notes = writer.CreateVectorOfStrings(program.notes);
+  schema::FinishSizePrefixedPlanBuffer(
+      writer, schema::CreatePlan(writer, detail::format_version, target, program.arena_bytes,
+                                 program.threads, inputs, outputs, steps, constants, notes));
+
+  const Span<const std::byte> sealed{reinterpret_cast<const std::byte*>(writer.GetBufferPointer()),
+                                     writer.GetSize()};
+  const std::uint32_t checksum = detail::checksum(sealed);
+  AlignedBytes plan(sealed.size() + sizeof checksum);
+  std::memcpy(plan.data(), sealed.data(), sealed.size());
+  std::memcpy(plan.data() + sealed.size(), &checksum, sizeof checksum);
+  return plan;
+}
+
+}  // namespace ingot::compiler

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/aligned_bytes.hpp"
+#include "compiler/lower/program.hpp"
+
+namespace ingot::compiler {
+
+/// Stores a program whose buffers have been placed. It frees each constant as it goes.
+AlignedBytes write_plan(Program program);
+
+}  // namespace ingot::compiler
