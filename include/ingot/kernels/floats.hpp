@@ -11,7 +11,14 @@
 #include "ingot/kernels/isa.hpp"
 
 #if defined(INGOT_XSIMD)
+#pragma GCC diagnostic push
+#if defined(INGOT_AVX512) && !defined(__clang__)
+// GCC 12 warns of the operands that its own AVX-512 intrinsics leave undefined on purpose.
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#endif
 #include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
 #endif
 
 namespace ingot::detail {
