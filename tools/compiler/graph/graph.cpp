@@ -5,6 +5,11 @@
 
 namespace ingot::compiler {
 
+bool is_elementwise(const Node& node) {
+  return node.as<op::Unary>() != nullptr || node.as<op::Binary>() != nullptr ||
+         node.as<op::Select>() != nullptr || node.as<op::Convert>() != nullptr;
+}
+
 void remove_dead_nodes(Graph& graph) {
   std::vector<bool> needed(graph.tensors.size());
   for (const Port& output : graph.outputs) {

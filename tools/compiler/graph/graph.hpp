@@ -67,6 +67,9 @@ struct Graph {
   const Tensor& operator[](TensorId id) const { return tensors[id]; }
 };
 
+/// Whether each element of the output comes from the inputs' elements in that place alone.
+bool is_elementwise(const Node& node);
+
 /// Drops the nodes that no output needs, and frees the constants that only they used.
 void remove_dead_nodes(Graph& graph);
 

@@ -194,9 +194,4 @@ bool is_global_average(const Graph& graph, const Node& node) {
          graph[node.outputs[0]].shape == Shape{1, 1, 1, input.shape[3]};
 }
 
-bool is_elementwise(const Node& node) {
-  return node.as<op::Unary>() != nullptr || node.as<op::Binary>() != nullptr ||
-         node.as<op::Select>() != nullptr || node.as<op::Convert>() != nullptr;
-}
-
 }  // namespace ingot::compiler

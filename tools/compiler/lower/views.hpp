@@ -37,6 +37,4 @@ std::optional<Extent> broadcast_extent(const Shape& input, const Shape& output);
 /// Whether a Reduce is the mean of an image's pixels.
 bool is_global_average(const Graph& graph, const Node& node);
 
-bool is_elementwise(const Node& node);
-
 }  // namespace ingot::compiler

@@ -1,0 +1,176 @@
+// Dense convolutions of one tensor become one with all their filters, and each takes a slice of its
+// result. Depthwise convolutions of neighbouring slices then merge too.
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "compiler/graph/expressions.hpp"
+#include "compiler/optimise/passes.hpp"
+#include "compiler/optimise/patterns.hpp"
+
+namespace ingot::compiler {
+namespace {
+
+/// A convolution, and the channels of a tensor that it reads.
+struct Sibling {
+  op::Conv conv;
+  std::vector<TensorId> inputs;
+  TensorId output = 0;
+  std::int64_t first_channel = 0;
+  std::int64_t filters = 0;
+};
+
+struct Family {
+  TensorId source = 0;
+  std::vector<Sibling> members;
+  Value merged;
+};
+
+/// The slope below zero with which PRelu stands in for the activation.
+std::optional<float> slope_of(const Activation& activation, std::int64_t filter) {
+  if (activation.kind == ActivationKind::PRelu) {
+    return activation.slopes[filter];
+  }
+  if (activation.kind == ActivationKind::Clamp && activation.min == 0 &&
+      activation.max == std::numeric_limits<float>::infinity()) {
+    return 0;
+  }
+  return activation.kind == ActivationKind::None ? std::optional(1.0F) : std::nullopt;
+}
+
+bool are_alike(const Activation& a, const Activation& b) {
+  return a.kind == b.kind && a.kind != ActivationKind::PRelu && a.min == b.min && a.max == b.max;
+}
+
+bool can_share(const op::Conv& a, const op::Conv& b) {
+  return a.window == b.window && (are_alike(a.activation, b.activation) ||
+                                  (slope_of(a.activation, 0) && slope_of(b.activation, 0)));
+}
+
+Activation common_activation(const std::vector<Sibling>& members) {
+  const Activation& first = members.front().conv.activation;
+  if (std::all_of(members.begin(), members.end(), [&](const Sibling& member) {
+        return are_alike(first, member.conv.activation);
+      })) {
+    return first;
+  }
+  Activation common{ActivationKind::PRelu};
+  for (const Sibling& member : members) {
+    for (std::int64_t filter = 0; filter < member.filters; ++filter) {
+      common.slopes.push_back(*slope_of(member.conv.activation, filter));
+    }
+  }
+  return common;
+}
+
+Value merge(Builder& builder, const Family& family, bool is_depthwise) {
+  Values weights;
+  Values biases;
+  for (const Sibling& member : family.members) {
+    weights.push_back(builder.value(member.inputs[1]));
+    biases.push_back(builder.value(member.inputs[2]));
+  }
+  const Value bias = concat(biases, 0);
+  const Value source = builder.value(family.source);
+  const Sibling& first = family.members.front();
+  return builder.add(op::Conv{first.conv.window, is_depthwise ? bias.count() : 1,
+                              common_activation(family.members)},
+                     {is_depthwise ? slice(source, -1, first.first_channel, bias.count()) : source,
+                      concat(weights, 0), bias});
+}
+
+/// The tensor and first channel of a slice that takes only some neighbouring channels.
+std::optional<std::pair<TensorId, std::int64_t>> channel_slice(const Graph& graph,
+                                                               const Node* node) {
+  const auto* part = node == nullptr ? nullptr : node->as<op::Slice>();
+  if (part == nullptr ||
+      !std::equal(part->shape.begin(), part->shape.end() - 1,
+                  graph[node->inputs[0]].shape.begin()) ||
+      std::any_of(part->steps.begin(), part->steps.end(), [](auto step) { return step != 1; })) {
+    return std::nullopt;
+  }
+  return std::pair(node->inputs[0], part->starts.back());
+}
+
+/// Siblings by the tensor that they read. Wide ones fill their vectors alone, and are left out.
+std::map<TensorId, std::vector<Sibling>> find_siblings(const Graph& graph, const Target& target,
+                                                       bool is_depthwise) {
+  std::vector<const Node*> producers(graph.tensors.size());
+  std::map<TensorId, std::vector<Sibling>> siblings;
+  for (const Node& node : graph.nodes) {
+    producers[node.outputs[0]] = &node;
+    const auto* conv = node.as<op::Conv>();
+    if (conv == nullptr || node.inputs.size() != 3 || conv->planar || !conv->border.empty()) {
+      continue;
+    }
+    const Shape& weights = graph[node.inputs[1]].shape;
+    Sibling sibling{*conv, node.inputs, node.outputs[0], 0, weights[0]};
+    const auto part = channel_slice(graph, producers[node.inputs[0]]);
+    if (!is_depthwise && conv->groups == 1 && weights[0] < 3 * target.lanes) {
+      siblings[node.inputs[0]].push_back(sibling);
+    } else if (is_depthwise && part && conv->groups == weights[0] && weights[3] == 1) {
+      sibling.first_channel = part->second;
+      siblings[part->first].push_back(sibling);
+    }
+  }
+  return siblings;
+}
+
+std::vector<Family> find_families(const Graph& graph, const Target& target, bool is_depthwise) {
+  std::vector<Family> families;
+  for (auto& [source, siblings] : find_siblings(graph, target, is_depthwise)) {
+    std::stable_sort(siblings.begin(), siblings.end(), [](const Sibling& a, const Sibling& b) {
+      return a.first_channel < b.first_channel;
+    });
+    const auto first_family = static_cast<std::ptrdiff_t>(families.size());
+    for (const Sibling& sibling : siblings) {
+      const auto home =
+          std::find_if(families.begin() + first_family, families.end(), [&](const Family& family) {
+            const Sibling& last = family.members.back();
+            return can_share(last.conv, sibling.conv) &&
+                   (!is_depthwise || last.first_channel + last.filters == sibling.first_channel);
+          });
+      (home == families.end() ? families.emplace_back(Family{source}) : *home)
+          .members.push_back(sibling);
+    }
+  }
+  return families;
+}
+
+void merge_families(Graph& graph, const Target& target, bool is_depthwise) {
+  std::vector<Family> families = find_families(graph, target, is_depthwise);
+  std::map<TensorId, std::pair<Family*, std::int64_t>> places;
+  for (Family& family : families) {
+    std::int64_t start = 0;
+    for (const Sibling& member : family.members) {
+      if (family.members.size() > 1) {
+        places[member.output] = {&family, std::exchange(start, start + member.filters)};
+      }
+    }
+  }
+  Rewriter::apply(graph, [&](Rewriter& rewriter, const Producer& node) {
+    const auto place = places.find(node.output().id());
+    if (place == places.end()) {
+      return Value();
+    }
+    const auto [family, start] = place->second;
+    if (!family->merged) {
+      family->source = rewriter.rewritten(family->source).id();
+      family->merged = merge(rewriter.builder(), *family, is_depthwise);
+    }
+    return slice(family->merged, -1, start, node.output().size(-1));
+  });
+}
+
+}  // namespace
+
+void merge_siblings(Graph& graph, const Target& target) {
+  if (target.lanes > 1) {
+    merge_families(graph, target, false);
+    merge_families(graph, target, true);
+  }
+}
+
+}  // namespace ingot::compiler

@@ -1,0 +1,20 @@
+#include "compiler/optimise/passes.hpp"
+
+namespace ingot::compiler {
+
+void optimise(Graph& graph, const Target& target) {
+  simplify_arithmetic(graph);
+  recognise_activations(graph);
+  recognise_normalisation(graph);
+  pack_matrix_products(graph);
+  cancel_transposes(graph);
+  simplify_movement(graph);
+  fold_padding(graph);
+  fold_scale_and_shift(graph);
+  fuse_into_convolutions(graph);
+  merge_siblings(graph, target);
+  read_inputs_directly(graph);
+  simplify_movement(graph);
+}
+
+}  // namespace ingot::compiler

@@ -1,0 +1,36 @@
+#pragma once
+
+// Each pass takes a valid graph and leaves one that computes the same, up to rounding.
+
+#include "compiler/graph/graph.hpp"
+#include "compiler/target.hpp"
+
+namespace ingot::compiler {
+
+/// Runs every pass, in the order in which they help each other.
+void optimise(Graph& graph, const Target& target);
+
+/// Drops x * 1 and x + 0, replaces small powers, and leaves broadcasting to the operator.
+void simplify_arithmetic(Graph& graph);
+/// Finds the activations that exporters spell out: hard sigmoid, hard swish, swish and GELU.
+void recognise_activations(Graph& graph);
+/// Finds layer and root-mean-square normalisation, likewise.
+void recognise_normalisation(Graph& graph);
+/// A product with a constant matrix becomes a pointwise convolution, whose weights are packed.
+void pack_matrix_products(Graph& graph);
+/// Moves each transposition past the nodes that do not mind, until it meets its inverse.
+void cancel_transposes(Graph& graph);
+/// Merges reshapes and slices that follow each other, and picks the cheapest form of each movement.
+void simplify_movement(Graph& graph);
+/// Zeros around an image become the padding of the convolution that reads it.
+void fold_padding(Graph& graph);
+/// A constant scale or shift per channel, such as batch normalisation, joins the weights before it.
+void fold_scale_and_shift(Graph& graph);
+/// A convolution adds its residual and applies its activation before it stores a result.
+void fuse_into_convolutions(Graph& graph);
+/// Narrow convolutions of the same pixels become one, which fills the target's vectors.
+void merge_siblings(Graph& graph, const Target& target);
+/// A first convolution reads the model's input as it comes: in planes, or as a frame of bytes.
+void read_inputs_directly(Graph& graph);
+
+}  // namespace ingot::compiler
