@@ -15,11 +15,26 @@ foreach(schema vocabulary plan)
        ${generated}/include/ingot/${schema}_generated.h ONLY_IF_DIFFERENT)
 endforeach()
 
+set(ingot_generated_headers ${generated}/include)
+
+# Those of FlatBuffers' headers that the interpreter includes, which are shipped with it.
+set(ingot_flatbuffers_headers)
+set(pending flatbuffers.h)
+while(pending)
+  list(POP_FRONT pending header)
+  if(NOT header IN_LIST ingot_flatbuffers_headers)
+    list(APPEND ingot_flatbuffers_headers ${header})
+    file(STRINGS ${INGOT_FLATBUFFERS_DIR}/${header} included REGEX "^#include \"flatbuffers/")
+    list(TRANSFORM included REPLACE ".*/([^\"]+)\".*" "\\1")
+    list(APPEND pending ${included})
+  endif()
+endwhile()
+
 add_library(ingot_interpreter INTERFACE)
 add_library(ingot::ingot ALIAS ingot_interpreter)
 target_compile_features(ingot_interpreter INTERFACE cxx_std_17)
 target_compile_definitions(ingot_interpreter INTERFACE $<$<BOOL:${INGOT_PORTABLE}>:INGOT_PORTABLE>)
 target_include_directories(ingot_interpreter INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(ingot_interpreter SYSTEM INTERFACE ${generated}/include)
+target_include_directories(ingot_interpreter SYSTEM INTERFACE ${ingot_generated_headers})
 target_link_libraries(ingot_interpreter INTERFACE
   ingot_flatbuffers $<TARGET_NAME_IF_EXISTS:ingot_xsimd>)

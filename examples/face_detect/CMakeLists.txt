@@ -1,8 +1,3 @@
-# The example reads and writes files, so it needs an operating system.
-if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
-  return()
-endif()
-
 # The interpreter uses whichever instruction set it is compiled for. A toolchain file names one;
 # otherwise take this machine's best, for which `ingot compile` packs weights by default.
 set(cpu_flags)

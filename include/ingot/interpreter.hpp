@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <type_traits>
 
 #include "ingot/detail/execute.hpp"
 #include "ingot/detail/kernel_table.hpp"
@@ -171,8 +172,10 @@ class Interpreter {
   template <class T>
   Span<T> elements(const detail::Ports& ports, std::size_t index) const {
     const Span<std::byte> found = bytes(ports, index);
-    if (found.empty() || detail::port_at(ports, index).type() != type_of<T>()) {
-      return {};
+    if constexpr (!std::is_same_v<const T, const std::byte>) {
+      if (found.empty() || detail::port_at(ports, index).type() != type_of<T>()) {
+        return {};
+      }
     }
     return {reinterpret_cast<T*>(found.data()), found.size() / sizeof(T)};
   }

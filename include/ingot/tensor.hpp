@@ -36,14 +36,21 @@ struct TensorView {
   std::size_t bytes = 0;
 };
 
-/// An input or output by position and element type, as `ingot export` names them.
+/// An input or output by position and element type, as `ingot export` names them. The count of
+/// elements, the scale and the zero point are those of the plan that was exported.
 template <class T>
 struct Input {
   std::size_t index;
+  std::size_t size = 0;
+  float scale = 0;
+  std::int32_t zero_point = 0;
 };
 template <class T>
 struct Output {
   std::size_t index;
+  std::size_t size = 0;
+  float scale = 0;
+  std::int32_t zero_point = 0;
 };
 
 }  // namespace ingot

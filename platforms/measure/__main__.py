@@ -8,12 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from . import linux
+from . import cortex_m, linux
 from .reference import host_outputs, require_agreement, seeded_inputs
 from .trial import BUILD, MeasureError, Outcome, Trial, call
 
 # A family of targets is a module with its TARGETS and a function that emulates a trial.
-EMULATORS: dict[str, Callable[[Trial], Outcome]] = dict.fromkeys(linux.TARGETS, linux.emulate)
+EMULATORS: dict[str, Callable[[Trial], Outcome]] = {
+    target: family.emulate for family in (linux, cortex_m) for target in family.TARGETS
+}
 
 
 def shapes_of(operands: Sequence[dict[str, Any]]) -> str:

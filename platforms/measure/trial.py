@@ -28,9 +28,17 @@ class Outcome:
     step_instructions: dict[int, int] = field(default_factory=dict)
 
 
-def call(*words: str | Path) -> str:
+def call(*words: str | Path, folder: Path | None = None) -> str:
     """Runs a command and returns what it prints."""
-    done = subprocess.run(words, capture_output=True, text=True, errors="replace", check=False)
+    done = subprocess.run(
+        words,
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
     if done.returncode != 0:
         said = f"{done.stdout}{done.stderr}".strip()
         raise MeasureError(f"{Path(words[0]).name} ended with status {done.returncode}:\n{said}")

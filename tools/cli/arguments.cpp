@@ -111,6 +111,14 @@ void declare(CLI::App& command, VerifyArguments& arguments) {
   add_compile_flags(command, arguments.flags);
 }
 
+void declare(CLI::App& command, ExportArguments& arguments) {
+  command.add_option("PLAN", arguments.plan, "A file from `ingot compile`")->required();
+  command.add_option("-o", arguments.folder, "The folder to write")->type_name("DIR")->required();
+  command.add_option("--name", arguments.name,
+                     "Names the files, the namespace and the C functions; by default, as PLAN");
+  command.add_flag("--model-only", arguments.model_only, "Leave out the interpreter's headers");
+}
+
 template <class Arguments>
 void add_command(CLI::App& app, const char* name, void (*act)(const Arguments&), const char* help) {
   const auto arguments = std::make_shared<Arguments>();
@@ -131,6 +139,7 @@ void dispatch(int count, const char* const* words) {
   add_command(app, "inspect", inspect, "Describe a plan or an ONNX model");
   add_command(app, "bench", bench, "Time a plan");
   add_command(app, "verify", verify, "Compile and check cases in ONNX's test layout");
+  add_command(app, "export", export_plan, "Write a plan as a folder of sources for firmware");
   try {
     app.parse(count, words);
   } catch (const CLI::Success& request) {

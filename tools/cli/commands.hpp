@@ -54,6 +54,15 @@ struct VerifyArguments {
 };
 void verify(const VerifyArguments& arguments);
 
+struct ExportArguments {
+  std::string plan;
+  std::string folder;
+  /// Empty to take it from the plan's file.
+  std::string name;
+  bool model_only = false;
+};
+void export_plan(const ExportArguments& arguments);
+
 /// Parses the command line and calls its command. Throws `UsageError` for a line that is wrong.
 void dispatch(int count, const char* const* words);
 

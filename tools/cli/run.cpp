@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <system_error>
 
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
@@ -17,11 +16,7 @@ void run(const RunArguments& arguments) {
   session.run();
 
   const std::filesystem::path folder = arguments.output_dir;
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) {
-    compiler::refuse("{}: cannot make this folder: {}", folder.string(), error.message());
-  }
+  files::make_folder(folder);
   std::vector<compiler::Bytes> encoded(session.plan().output_count());
   std::vector<files::NewFile> outputs;
   for (std::size_t index = 0; index < encoded.size(); ++index) {

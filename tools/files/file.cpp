@@ -128,6 +128,14 @@ compiler::AlignedBytes read_file(const fs::path& path) {
   return bytes;
 }
 
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) {
+    refuse("{}: cannot make this folder: {}", path.string(), error.message());
+  }
+}
+
 void replace_files(const std::vector<NewFile>& files) {
   std::vector<const NewFile*> regular;
   for (const NewFile& file : files) {

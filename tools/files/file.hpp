@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string_view>
 #include <vector>
 
 #include "compiler/aligned_bytes.hpp"
@@ -26,6 +27,13 @@ auto naming_file(const std::filesystem::path& path, const Work& work) {
   } catch (const compiler::Refusal& refusal) {
     compiler::refuse("{}: {}", path.string(), refusal.what());
   }
+}
+
+/// Makes a folder and those above it, unless they exist.
+void make_folder(const std::filesystem::path& path);
+
+inline Span<const std::byte> bytes_of(std::string_view text) {
+  return {reinterpret_cast<const std::byte*>(text.data()), text.size()};
 }
 
 struct NewFile {

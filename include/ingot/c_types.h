@@ -1,0 +1,82 @@
+/* The types of the C interface. `ingot export` writes its functions, once for each model. */
+#ifndef INGOT_C_TYPES_H
+#define INGOT_C_TYPES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define INGOT_ARENA_ALIGNMENT 64
+#define INGOT_PLAN_ALIGNMENT 16
+
+/* Whatever is not INGOT_OK leaves a line of text in the net's `error`. */
+typedef enum {
+  INGOT_OK,
+  INGOT_DAMAGED_PLAN,   /* Not a plan, cut short, corrupt, or failing verification. */
+  INGOT_NEWER_PLAN,     /* Written in a later format than this interpreter reads. */
+  INGOT_MISSING_KERNEL, /* The plan needs a kernel that this build left out. */
+  INGOT_BAD_MEMORY,     /* The arena or the plan is too small or misaligned. */
+  INGOT_UNKNOWN_TENSOR, /* There is no such input or output. */
+  INGOT_WRONG_TENSOR,   /* The wrong size, or an input that was never supplied. */
+  INGOT_BAD_INDEX       /* An index computed from the input is out of range. */
+} ingot_status;
+
+typedef enum {
+  INGOT_FLOAT32,
+  INGOT_INT8,
+  INGOT_UINT8,
+  INGOT_INT32,
+  INGOT_INT64,
+  INGOT_BOOL,
+  INGOT_FLOAT16,
+  INGOT_FLOAT64,
+  INGOT_INT16,
+  INGOT_UINT16,
+  INGOT_UINT32,
+  INGOT_UINT64
+} ingot_type;
+
+/* An input or output. Past the last one, every field is zero, and `name` is NULL. */
+typedef struct {
+  const char* name;
+  /* In the arena; NULL for an input that is external or comes in rows. */
+  void* data;
+  size_t bytes;
+  /* The size of one row of an input that is external or comes in rows; otherwise 0. */
+  size_t row_bytes;
+  const uint32_t* shape;
+  size_t rank;
+  /* A quantised value q stands for (q - zero_point) x scale. The scale is 0 for other tensors. */
+  float scale;
+  int32_t zero_point;
+  /* An ingot_type, in a field whose size does not depend on -fshort-enums. */
+  int32_t type;
+} ingot_tensor;
+
+/* Consecutive rows of an input that a run needs now. They are asked for once, in order. */
+typedef struct {
+  size_t input;
+  size_t first_row;
+  size_t rows;
+  void* destination;
+  size_t bytes;
+} ingot_rows;
+
+/* What a caller may lend to one run. Either function may be NULL. */
+typedef struct {
+  /* Fills the request. Needed by a plan compiled with --camera-rows. */
+  void (*read_rows)(void* context, const ingot_rows* request);
+  /* Called with a step's index after each piece of its work, for profiling or a watchdog. */
+  void (*after_step)(void* context, size_t step);
+  void* context;
+} ingot_hooks;
+
+/* A plan and its arena. It needs no closing. Until it is opened, it should be all zeros. */
+typedef struct {
+  /* Why the last call that failed did so. */
+  char error[224];
+  /* Not for the caller's use. */
+  int32_t is_open;
+  void* interpreter[16];
+} ingot_net;
+
+#endif

@@ -1,0 +1,27 @@
+# ingot_board: a program that links it is an image for the toolchain file's board.
+
+add_library(ingot_board OBJECT semihosting.cpp startup.cpp timer.cpp)
+string(MAKE_C_IDENTIFIER BOARD_${INGOT_BOARD} board)
+string(TOUPPER ${board} board)
+target_compile_definitions(ingot_board PRIVATE ${board})
+target_include_directories(ingot_board PUBLIC .)
+target_link_libraries(ingot_board PUBLIC ingot::ingot ingot_warnings)
+set(layout -L${CMAKE_CURRENT_SOURCE_DIR} -T${CMAKE_CURRENT_SOURCE_DIR}/boards/${INGOT_BOARD}.ld)
+target_link_options(ingot_board INTERFACE ${layout})
+
+# `make measure` builds an image for each model outside this tree. These are its commands, a word
+# to a line.
+function(ingot_write_command name flags)
+  separate_arguments(words UNIX_COMMAND "${flags}")
+  string(JOIN "\n" lines ${words} ${ARGN})
+  file(GENERATE OUTPUT ${name}.txt CONTENT "${lines}\n")
+endfunction()
+
+ingot_write_command(compile
+  "${CMAKE_CXX_COMPILER_LAUNCHER} ${CMAKE_CXX_COMPILER} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}"
+  -std=c++17 "$<JOIN:$<TARGET_PROPERTY:ingot_board,COMPILE_OPTIONS>,\n>"
+  -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
+  -isystem${ingot_generated_headers} -isystem${PROJECT_BINARY_DIR}/staged/flatbuffers)
+ingot_write_command(link "${INGOT_LINK_COMMAND} ${CMAKE_EXE_LINKER_FLAGS}"
+  ${layout} "$<JOIN:$<TARGET_OBJECTS:ingot_board>,\n>")
+ingot_write_command(emulate "" ${CMAKE_CROSSCOMPILING_EMULATOR})

@@ -1,0 +1,7 @@
+/* The secure alias of SSRAM 1 stands for flash, and the PSRAM for RAM. */
+MEMORY {
+  FLASH (rx) : ORIGIN = 0x10000000, LENGTH = 4M
+  RAM (rw) : ORIGIN = 0x80000000, LENGTH = 16M
+}
+REGION_ALIAS("CONSTANTS", FLASH);
+INCLUDE sections.ld

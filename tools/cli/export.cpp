@@ -1,0 +1,47 @@
+#include "export/export.hpp"
+
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/text.hpp"
+#include "export/identifiers.hpp"
+#include "files/file.hpp"
+
+namespace ingot::cli {
+namespace {
+
+std::string model_name(const ExportArguments& arguments) {
+  if (arguments.name.empty()) {
+    return exporter::model_identifier(std::filesystem::path(arguments.plan).stem().string());
+  }
+  if (const std::string usable = exporter::model_identifier(arguments.name);
+      usable != arguments.name) {
+    throw UsageError(fmt::format("--name must be free for use in C and C++, as {} is; but got {}",
+                                 compiler::quote(usable), compiler::quote(arguments.name)));
+  }
+  return arguments.name;
+}
+
+}  // namespace
+
+void export_plan(const ExportArguments& arguments) {
+  const std::string name = model_name(arguments);
+  const engine::Session session = open_plan(arguments.plan, files::read_file(arguments.plan), {});
+  std::vector<exporter::File> contents = exporter::model_files(session.plan_bytes(), name);
+  if (!arguments.model_only) {
+    const std::vector<exporter::File> library = exporter::library_files(session.plan());
+    contents.insert(contents.end(), library.begin(), library.end());
+  }
+
+  const std::filesystem::path folder = arguments.folder;
+  std::vector<files::NewFile> outputs;
+  for (const exporter::File& file : contents) {
+    outputs.push_back({folder / file.path, files::bytes_of(file.text)});
+    files::make_folder(outputs.back().path.parent_path());
+  }
+  files::replace_files(outputs);
+  fmt::print("{}: {}.hpp for C++; {}.h and {}.cpp for C\n", printable(folder.string()), name, name,
+             name);
+}
+
+}  // namespace ingot::cli

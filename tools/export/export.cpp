@@ -1,0 +1,165 @@
+#include "export/export.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "compiler/refusal.hpp"
+#include "compiler/target.hpp"
+#include "export/embedded.hpp"
+#include "export/identifiers.hpp"
+
+namespace ingot::exporter {
+namespace {
+
+using Fields = std::map<std::string_view, std::string>;
+
+/// Replaces each @field@ of a template.
+std::string fill(std::string_view pattern, const Fields& fields) {
+  std::string text;
+  for (bool is_field = false; !pattern.empty(); is_field = !is_field) {
+    const std::string_view piece = pattern.substr(0, pattern.find('@'));
+    text += is_field ? fields.at(piece) : piece;
+    pattern.remove_prefix(std::min(piece.size() + 1, pattern.size()));
+  }
+  return text;
+}
+
+/// The embedded files of one folder, by their paths within it.
+std::vector<File> files_under(std::string_view folder) {
+  std::vector<File> files;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.path.substr(0, folder.size()) == folder) {
+      files.push_back({std::string(file.path.substr(folder.size())), std::string(file.text)});
+    }
+  }
+  return files;
+}
+
+std::string upper(std::string text) {
+  std::transform(text.begin(), text.end(), text.begin(),
+                 [](unsigned char letter) { return std::toupper(letter); });
+  return text;
+}
+
+std::string literal_of(Span<const std::byte> bytes) {
+  constexpr std::size_t per_line = 23;
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text = "    \"";
+  for (std::size_t index = 0; index < bytes.size(); ++index) {
+    if (index != 0 && index % per_line == 0) {
+      text += "\"\n    \"";
+    }
+    const auto value = static_cast<std::size_t>(bytes[index]);
+    text += {'\\', 'x', digits[value / 16], digits[value % 16]};
+  }
+  return text + '"';
+}
+
+std::string kernels_of(const Plan& plan) {
+  std::set<detail::schema::Op> kinds;
+  for (const detail::schema::Step* step : *detail_root(plan).steps()) {
+    kinds.insert(step->op_type());
+  }
+  std::string text;
+  for (const detail::schema::Op kind : kinds) {
+    text += fmt::format("{}\n    ingot::Kernel::{}", text.empty() ? "" : ",", EnumNameOp(kind));
+  }
+  return text;
+}
+
+std::string element_type(Type type) {
+  switch (type) {
+    case Type::Float32:
+      return "float";
+    case Type::Float64:
+      return "double";
+    case Type::Float16:
+      return "std::byte";
+    case Type::Bool:
+      return "bool";
+    default:
+      return fmt::format("std::{}_t", name_of(type));
+  }
+}
+
+std::string describe(const TensorInfo& info) {
+  constexpr std::string_view sources[] = {"", ", external", ", in rows", ", state"};
+  const std::string quantisation =
+      info.scale == 0 ? "" : fmt::format(", scale {}, zero point {}", info.scale, info.zero_point);
+  return fmt::format("{} {} [{}]{}{}", comment_text(info.name), name_of(info.type),
+                     fmt::join(info.shape, ", "), quantisation,
+                     sources[static_cast<std::size_t>(info.source)]);
+}
+
+/// The lines that name a plan's inputs and outputs, in both languages.
+class PortLines {
+ public:
+  explicit PortLines(const std::string& model) : prefix_(upper(model)) {}
+
+  void add(const TensorInfo& info, std::size_t index, bool is_input) {
+    const std::string role = is_input ? "input" : "output";
+    const std::string identifier = identifiers_.claim(info.name, role);
+    if (!std::isfinite(info.scale)) {
+      compiler::refuse("the plan is damaged: {} has no finite scale", compiler::quote(info.name));
+    }
+    const std::size_t size = info.bytes / (info.type == Type::Float16 ? 1 : size_of(info.type));
+    const std::string quantisation =
+        info.scale == 0 ? "" : fmt::format(", {:.8e}F, {}", info.scale, info.zero_point);
+    cpp += fmt::format("/// {}\ninline constexpr ingot::{}<{}> {}{{{}, {}{}}};\n", describe(info),
+                       is_input ? "Input" : "Output", element_type(info.type), identifier, index,
+                       size, quantisation);
+    c += fmt::format("/* {} */\n#define {}_{}_{} {}\n", describe(info), prefix_, upper(role),
+                     upper(identifier), index);
+  }
+
+  std::string cpp;
+  std::string c;
+
+ private:
+  std::string prefix_;
+  Identifiers identifiers_;
+};
+
+}  // namespace
+
+std::vector<File> model_files(Span<const std::byte> plan_bytes, const std::string& name) {
+  const Plan plan = *Plan::open(plan_bytes);
+  PortLines ports(name);
+  for (std::size_t index = 0; index < plan.input_count(); ++index) {
+    ports.add(plan.input(index), index, true);
+  }
+  for (std::size_t index = 0; index < plan.output_count(); ++index) {
+    ports.add(plan.output(index), index, false);
+  }
+  const Fields fields = {{"name", name},
+                         {"NAME", upper(name)},
+                         {"target", comment_text(plan.target())},
+                         {"arena_bytes", std::to_string(plan.arena_bytes())},
+                         {"kernels", kernels_of(plan)},
+                         {"cpp_ports", ports.cpp},
+                         {"c_ports", ports.c},
+                         {"literal", literal_of(plan_bytes)}};
+  std::vector<File> files = files_under("templates/model");
+  for (File& file : files) {
+    file = {name + file.path, fill(file.text, fields)};
+  }
+  return files;
+}
+
+std::vector<File> library_files(const Plan& plan) {
+  std::vector<File> files = files_under("library/");
+  if (!compiler::find_target(plan.target()).is_microcontroller()) {
+    const std::vector<File> vector = files_under("vector/");
+    files.insert(files.end(), vector.begin(), vector.end());
+  }
+  return files;
+}
+
+}  // namespace ingot::exporter

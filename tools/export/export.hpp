@@ -1,0 +1,25 @@
+#pragma once
+
+// A plan as source files that a firmware project can take as they are.
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "ingot/plan.hpp"
+
+namespace ingot::exporter {
+
+struct File {
+  /// Within the exported folder.
+  std::string path;
+  std::string text;
+};
+
+/// NAME.hpp, NAME.h and NAME.cpp for a verified plan. `name` comes from `model_identifier`.
+std::vector<File> model_files(Span<const std::byte> plan_bytes, const std::string& name);
+
+/// The interpreter's headers, those that they include on the plan's target, and their licences.
+std::vector<File> library_files(const Plan& plan);
+
+}  // namespace ingot::exporter
