@@ -10,6 +10,17 @@ Item Item::of(Value value) {
           value.type()};
 }
 
+Item Item::of(Values members, Type type) {
+  return {{}, std::make_shared<const Values>(std::move(members)), type};
+}
+
+const Values& Item::members() const {
+  if (!sequence) {
+    refuse("a sequence is needed, but {} came", value ? "a tensor" : "nothing");
+  }
+  return *sequence;
+}
+
 Value Item::tensor() const {
   if (!value) {
     refuse("a tensor is needed, but {} came", sequence ? "a sequence" : "nothing");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -17,10 +18,14 @@ struct Item {
 
   /// Widens or narrows a float to Float32, and remembers what it was.
   static Item of(Value value);
+  static Item of(Values members, Type type);
 
   explicit operator bool() const { return value || sequence; }
   /// Refuses what is not a tensor.
   Value tensor() const;
+  /// Refuses what is not a sequence.
+  const Values& members() const;
+  Item member(std::int64_t position) const { return {members()[position], nullptr, type}; }
 };
 
 using Items = std::vector<Item>;

@@ -45,6 +45,7 @@ const std::vector<Family>& families() {
       shape_operators(),       movement_operators(),      indexing_operators(),
       convolution_operators(), pooling_operators(),       resize_operators(),
       matrix_operators(),      normalisation_operators(), reduction_operators(),
+      recurrent_operators(),   control_flow_operators(),  sequence_operators(),
   };
   return all;
 }

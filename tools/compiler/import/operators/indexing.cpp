@@ -1,5 +1,3 @@
-#include "compiler/import/operators/indexing.hpp"
-
 #include "compiler/import/operators/common.hpp"
 #include "compiler/import/operators/movement.hpp"
 
@@ -165,18 +163,15 @@ Value tensor_scatter(Call& call) {
 Value apply_reverse_sequence(Call& call) {
   const Value x = call.input_of_rank(0, 2, any_rank);
   const Axes axes = distinct_axes({call.integer("time_axis", 0), call.integer("batch_axis", 1)}, 2);
-  return reverse_sequences(call, x, indices_of(call, 1), axes[0], axes[1]);
+  const Value lengths = indices_of(call, 1);
+  expect_shape(lengths, {x.size(axes[1])}, "sequence_lens");
+  const Value times = along(iota(call, x.size(axes[0])), axes[0], x.rank());
+  const Value ends = along(convert(lengths, Type::Int64), axes[1], x.rank());
+  return take_elements(x, expand(select(less(times, ends), ends - times - 1, times), x.shape()),
+                       axes[0]);
 }
 
 }  // namespace
-
-Value reverse_sequences(const Call& call, Value x, Value lengths, int time_axis, int batch_axis) {
-  expect_shape(lengths, {x.size(batch_axis)}, "sequence_lens");
-  const Value times = along(iota(call, x.size(time_axis)), time_axis, x.rank());
-  const Value ends = along(convert(lengths, Type::Int64), batch_axis, x.rank());
-  return take_elements(x, expand(select(less(times, ends), ends - times - 1, times), x.shape()),
-                       time_axis);
-}
 
 Family indexing_operators() {
   return {"Gathers and scatters",

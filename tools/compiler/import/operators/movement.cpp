@@ -44,10 +44,7 @@ void apply_split(Call& call) {
     if (call.opset() < 18 && !call.has("num_outputs") && x.size(axis) % count != 0) {
       refuse("an axis of size {} does not split into {} equal parts", x.size(axis), count);
     }
-    const std::int64_t each = ceil_divide(x.size(axis), count);
-    for (std::int64_t part = 0; part < count; ++part) {
-      lengths.push_back(std::clamp<std::int64_t>(x.size(axis) - part * each, 0, each));
-    }
+    lengths = even_lengths(x.size(axis), ceil_divide(x.size(axis), count), count);
   }
   expect_count(lengths.size(), count, "split");
   const Values parts = split(x, axis, lengths);
@@ -217,6 +214,14 @@ Values split(Value x, int axis, const Shape& lengths) {
     start += part;
   }
   return parts;
+}
+
+Shape even_lengths(std::int64_t total, std::int64_t each, std::int64_t count) {
+  Shape lengths;
+  for (std::int64_t part = 0; part < count; ++part) {
+    lengths.push_back(std::clamp<std::int64_t>(total - part * each, 0, each));
+  }
+  return lengths;
 }
 
 Family movement_operators() {
