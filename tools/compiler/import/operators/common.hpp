@@ -143,6 +143,10 @@ inline Value mean(Value x, Axes axes) {
 inline Value masked(Value condition, Value x, double otherwise) {
   return select(condition, x, scalar_like(x, otherwise));
 }
+/// x / divisor, or x where the divisor is 0.
+inline Value divided_unless_zero(Value x, Value divisor) {
+  return x / select(equal(divisor, scalar_like(x, 0)), scalar_like(x, 1), divisor);
+}
 /// Of a float, by cheaper means where the exponent allows.
 Value power(Value x, float exponent);
 /// (sum of |x|^p)^(1/p), over axes that stay with size 1.

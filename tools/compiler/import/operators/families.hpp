@@ -26,6 +26,7 @@ Family selection_operators();
 Family sequence_operators();
 Family shape_operators();
 Family signal_operators();
+Family tree_operators();
 Family vendor_operators();
 
 }  // namespace ingot::compiler::importer

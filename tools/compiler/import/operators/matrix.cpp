@@ -47,9 +47,7 @@ Value determinant(Call& call) {
       const Value swapped =
           select(equal(along(iota(call, size), 1, 3), best), slice(rest, 1, 0, 1), rest);
       const Value below = slice(swapped, 1, 1, size - 1);
-      const Value divisor =
-          select(equal(pivot, scalar_like(pivot, 0)), scalar_like(pivot, 1), pivot);
-      rest = slice(below - slice(below, 2, 0, 1) / divisor * row, 2, 1, size - 1);
+      rest = slice(below - divided_unless_zero(slice(below, 2, 0, 1), pivot) * row, 2, 1, size - 1);
     }
   }
   return reshape(product, sizes(x.shape(), 0, x.rank() - 2));

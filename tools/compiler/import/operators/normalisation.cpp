@@ -91,8 +91,7 @@ void layer_normalization(Call& call) {
 Value lp_normalization(Call& call) {
   const Value x = call.input(0);
   const auto p = static_cast<float>(bounded(call.integer("p", 2), 1, "p"));
-  const Value size = norm(x, {call.axis(x.rank(), -1)}, p);
-  return x / select(equal(size, scalar_like(x, 0)), scalar_like(x, 1), size);
+  return divided_unless_zero(x, norm(x, {call.axis(x.rank(), -1)}, p));
 }
 
 Value mean_variance_normalization(Call& call) {
