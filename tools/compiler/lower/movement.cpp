@@ -111,6 +111,14 @@ void lower_node(Lowering& lowering, const op::Slice& slice) {
   if (lowering.is_in_place(0)) {
     return;
   }
+  const Shape& whole = lowering.shape(lowering.input());
+  if (is_image(whole) && std::equal(whole.begin(), whole.end() - 1, slice.shape.begin()) &&
+      slice.steps == Shape(whole.size(), 1)) {
+    copy_pixels(lowering,
+                channels_of(lowering.access(lowering.input()), slice.starts[3], slice.shape[3]),
+                lowering.access(lowering.output()));
+    return;
+  }
   Walk from = moved(lowering.walk(lowering.input()), slice.starts);
   for (std::size_t axis = 0; axis < slice.shape.size(); ++axis) {
     from.strides[axis] *= slice.shape[axis] == 1 ? 0 : slice.steps[axis];

@@ -15,6 +15,7 @@ void optimise(Graph& graph, const Target& target) {
   merge_siblings(graph, target);
   read_inputs_directly(graph);
   simplify_movement(graph);
+  order_nodes(graph);
 }
 
 }  // namespace ingot::compiler

@@ -32,5 +32,7 @@ void fuse_into_convolutions(Graph& graph);
 void merge_siblings(Graph& graph, const Target& target);
 /// A first convolution reads the model's input as it comes: in planes, or as a frame of bytes.
 void read_inputs_directly(Graph& graph);
+/// Runs early the nodes that free more memory than they take.
+void order_nodes(Graph& graph);
 
 }  // namespace ingot::compiler
