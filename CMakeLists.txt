@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(ingot VERSION 0.1.0 LANGUAGES CXX)
+project(ingot VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Compiles ONNX models to plans that run without allocation on small devices")
 
 include(CMakeDependentOption)
 cmake_dependent_option(INGOT_BUILD_TOOLS "Build the compiler and the ingot command"
@@ -7,6 +8,7 @@ cmake_dependent_option(INGOT_BUILD_TOOLS "Build the compiler and the ingot comma
 option(INGOT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(INGOT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
                        "NOT CMAKE_SYSTEM_NAME STREQUAL Generic" OFF)
+option(INGOT_FUZZ "Build the libFuzzer programs, which needs Clang" OFF)
 option(INGOT_PORTABLE "Build the interpreter without SIMD, and so without xsimd" OFF)
 option(INGOT_WARNINGS_AS_ERRORS "Fail on a warning in Ingot's own code" ${PROJECT_IS_TOP_LEVEL})
 
@@ -14,17 +16,13 @@ include(cmake/settings.cmake)
 include(cmake/staged_headers.cmake)
 include(cmake/instruction_sets.cmake)
 include(cmake/interpreter.cmake)
+include(cmake/add_model.cmake)
+set_property(GLOBAL PROPERTY ingot_source_dir ${PROJECT_SOURCE_DIR})
+set_property(GLOBAL PROPERTY ingot_binary_dir ${PROJECT_BINARY_DIR})
 
-# INGOT_COMMAND is the ingot command, for whatever compiles a plan while building or testing.
 if(INGOT_BUILD_TOOLS)
+  add_subdirectory(tools)
   set(INGOT_COMMAND $<TARGET_FILE:ingot>)
-  add_subdirectory(tools/compiler)
-  add_subdirectory(tools/engine)
-  add_subdirectory(tools/files)
-  add_subdirectory(tools/export)
-  add_subdirectory(tools/cli)
-else()
-  find_program(INGOT_COMMAND ingot HINTS ${PROJECT_SOURCE_DIR}/build NO_CMAKE_FIND_ROOT_PATH)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -43,3 +41,6 @@ if(INGOT_BUILD_EXAMPLES AND NOT CMAKE_SYSTEM_NAME STREQUAL "Generic")
   add_subdirectory(examples/stream_audio)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()

@@ -46,7 +46,7 @@ endfunction()
 file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.cpp)
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
-list(REMOVE_ITEM folders support)
+list(REMOVE_ITEM folders fuzz package support)
 
 # What tests of the tools share. Its headers serve the other tests too.
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
@@ -80,6 +80,8 @@ endforeach()
 if(NOT INGOT_BUILD_TOOLS)
   return()
 endif()
+
+add_subdirectory(fuzz)
 
 foreach(instruction_set IN LISTS ingot_instruction_sets)
   add_test(NAME engine_exports_${instruction_set} COMMAND ${CMAKE_COMMAND}

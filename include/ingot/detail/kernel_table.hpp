@@ -5,6 +5,10 @@
 #include <utility>
 
 #include "ingot/detail/kernel.hpp"
+
+// The kernels leave out members that are to be zero, which a user's -Wextra should not report.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #include "ingot/steps/binary.hpp"
 #include "ingot/steps/conv.hpp"
 #include "ingot/steps/convert.hpp"
@@ -25,6 +29,7 @@
 #include "ingot/steps/top_k.hpp"
 #include "ingot/steps/unary.hpp"
 #include "ingot/steps/winograd.hpp"
+#pragma GCC diagnostic pop
 
 namespace ingot::detail {
 inline namespace INGOT_ISA {
