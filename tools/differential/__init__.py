@@ -1,0 +1,1 @@
+"""Compares Ingot with ONNX Runtime on seeded random graphs."""
