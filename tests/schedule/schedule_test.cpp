@@ -1,0 +1,111 @@
+#include "compiler/schedule/schedule.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "compiler/optimise/passes.hpp"
+#include "compiler/ports.hpp"
+#include "support/sketch.hpp"
+
+namespace ingot::compiler::testing {
+namespace {
+
+constexpr std::size_t float_bytes = sizeof(float);
+
+Options with_goal(Goal goal) {
+  Options options;
+  options.target = "avx2";
+  options.goal = goal;
+  return options;
+}
+
+Program scheduled(Graph graph, const Options& options) {
+  const Target& target = find_target(options.target);
+  shape_ports(graph, options);
+  optimise(graph, target);
+  return schedule(graph, target, options);
+}
+
+/// A residual block between a first layer and a global average.
+Graph classifier(std::int64_t side) {
+  Sketch sketch;
+  const Value stem = relu(sketch.conv(sketch.input({1, side, side, 3}), 32, square(3)));
+  const Value branch = sketch.conv(relu(sketch.depthwise(stem, square(3))), 32);
+  return sketch.finish({reduce(Reduction::Mean, relu(stem + branch), {1, 2})});
+}
+
+TEST_CASE("a chain runs through a residual add and into a global average") {
+  const Program program = scheduled(classifier(64), with_goal(Goal::memory));
+  REQUIRE(program.steps.front().chain);
+  CHECK(program.steps.front().chain->steps() == program.steps.size());
+  constexpr std::size_t row = float_bytes * 64 * 32;
+  CHECK(program.arena_bytes <= float_bytes * 64 * 64 * 3 + 6 * row);
+}
+
+TEST_CASE("for speed, only what outgrows the cache is chained") {
+  const auto is_chained = [](const Program& program) {
+    return std::any_of(program.steps.begin(), program.steps.end(),
+                       [](const Step& step) { return step.pace.has_value(); });
+  };
+  CHECK_FALSE(is_chained(scheduled(classifier(12), with_goal(Goal::speed))));
+  const Program large = scheduled(classifier(160), with_goal(Goal::speed));
+  CHECK(is_chained(large));
+  CHECK(large.arena_bytes < float_bytes * 160 * 160 * 3 + large.target->cache_bytes);
+}
+
+TEST_CASE("a layer's output slides over its input") {
+  Sketch sketch;
+  const Graph graph = sketch.finish({sketch.depthwise(sketch.input({1, 64, 16, 16}), square(3))});
+  const Outcome outcome = run(graph, with_goal(Goal::memory));
+  CHECK(outcome.arena_bytes == float_bytes * (64 + 2) * 16 * 16);
+  CHECK(has_same_bytes(outcome, run(graph, with_goal(Goal::speed))));
+}
+
+TEST_CASE("a camera's frame is never whole in the arena") {
+  for (const Goal goal : {Goal::speed, Goal::memory}) {
+    Options options = with_goal(goal);
+    options.target = "cortex-m4";
+    options.frame = Frame{};
+    const Outcome whole = run(classifier(32), options);
+    options.camera_rows = true;
+    const Program program = scheduled(classifier(32), options);
+    CHECK(program.buffers[program.inputs[0].access.buffer].ring_rows > 0);
+    CHECK(has_same_bytes(run(classifier(32), options), whole));
+  }
+}
+
+TEST_CASE("an arena limit is met, or refused with the least that is possible") {
+  const Graph graph = classifier(48);
+  const std::size_t least = run(graph, with_goal(Goal::memory)).arena_bytes;
+  Options options = with_goal(Goal::speed);
+  options.arena_limit = least;
+  CHECK(run(graph, options).arena_bytes <= least);
+
+  options.arena_limit = least - 1;
+  for (const std::string& words : {"--arena-limit " + std::to_string(least),
+                                   std::string("input 'x0'"), std::string("rows of 'conv")}) {
+    CHECK_THROWS_WITH_AS(run(graph, options), doctest::Contains(words.c_str()), Refusal);
+  }
+}
+
+TEST_CASE("threads share large steps, and each has its own scratch") {
+  Options options = with_goal(Goal::speed);
+  options.threads = 4;
+  const Program program = scheduled(classifier(64), options);
+  const Step& first = program.steps.front();
+  CHECK(first.grain != 0);
+  CHECK(program.buffers[*first.scratch].bytes >= 4 * first.scratch_bytes);
+
+  options.threads = 65;
+  CHECK_THROWS_WITH_AS(run(classifier(8), options), doctest::Contains("--threads"), Refusal);
+}
+
+TEST_CASE("the same graph and options give the same plan") {
+  const AlignedBytes first = compile_graph(classifier(40), with_goal(Goal::memory)).plan;
+  const AlignedBytes second = compile_graph(classifier(40), with_goal(Goal::memory)).plan;
+  CHECK(std::equal(first.begin(), first.end(), second.begin(), second.end()));
+}
+
+}  // namespace
+}  // namespace ingot::compiler::testing
