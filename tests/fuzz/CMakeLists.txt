@@ -14,3 +14,6 @@ foreach(source IN LISTS fuzzers)
   endif()
   target_link_libraries(${name} PRIVATE ingot_compiler ingot_engine ingot_files ingot_warnings)
 endforeach()
+
+# It mutates models field by field.
+target_link_libraries(fuzz_onnx PRIVATE onnx_proto protobuf::libprotobuf)

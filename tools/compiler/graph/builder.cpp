@@ -32,6 +32,22 @@ std::vector<T> values_of(const Tensor& tensor) {
   return values;
 }
 
+/// Roughly how many operations one element of the output takes.
+std::int64_t terms_per_element(const Op& op, const Values& inputs) {
+  if (const auto* pool = std::get_if<op::Pool>(&op)) {
+    return pool->window.y.size * pool->window.x.size;
+  }
+  if (const auto* resize = std::get_if<op::Resize>(&op)) {
+    return resize->y.taps * resize->x.taps;
+  }
+  if (std::holds_alternative<op::Conv>(op) || std::holds_alternative<op::Recurrent>(op)) {
+    return inputs[1].count() / inputs[1].size(0);
+  }
+  const bool reads_row =
+      std::holds_alternative<op::MatMul>(op) || std::holds_alternative<op::TopK>(op);
+  return reads_row ? inputs[0].size(-1) : 1;
+}
+
 }  // namespace
 
 std::int64_t Value::size(int axis) const {
@@ -46,10 +62,16 @@ std::vector<std::int64_t> Value::integers() const {
   return values_of<std::int64_t>(tensor());
 }
 
-Builder::Builder(Graph& graph) : graph_(graph), fold_budget_(limits::folded_bytes) {
+Builder::Builder(Graph& graph)
+    : graph_(graph), fold_budget_(limits::folded_bytes), work_budget_(limits::folding_work) {
   for (const Tensor& tensor : graph.tensors) {
-    fold_budget_ += tensor.data == nullptr ? 0 : limits::folded_per_stored_byte * tensor.bytes();
+    allow_folding(tensor.data == nullptr ? 0 : tensor.bytes());
   }
+}
+
+void Builder::allow_folding(std::int64_t stored_bytes) {
+  fold_budget_ += limits::folded_per_stored_byte * stored_bytes;
+  work_budget_ += limits::folding_work_per_stored_byte * stored_bytes;
 }
 
 void Builder::check_size(Type type, const Shape& shape) {
@@ -92,7 +114,6 @@ Value Builder::constant(Array array) {
     refuse("a {} constant of shape {} has {} bytes of data", name_of(array.type),
            to_string(result.shape()), stored);
   }
-  fold_budget_ += limits::folded_per_stored_byte * stored;
   return result;
 }
 
@@ -137,22 +158,10 @@ Values Builder::add_all(Op op, const Values& inputs) {
   return results;
 }
 
-Values Builder::fold(const Op& op, const Values& inputs, std::vector<Tensor> outputs) {
-  if (std::holds_alternative<op::Reshape>(op)) {
-    outputs.front().data = inputs.front().tensor().data;
-    return {new_tensor(std::move(outputs.front()))};
-  }
-  Graph lone;
-  Node& node = lone.nodes.emplace_back(Node{op, {}, {}, name_});
-  for (const Value input : inputs) {
-    node.inputs.push_back(lone.tensors.size());
-    lone.tensors.push_back(input.tensor());
-  }
+void Builder::spend_on_folding(const Op& op, const Values& inputs,
+                               const std::vector<Tensor>& outputs) {
   for (const Tensor& output : outputs) {
     fold_budget_ -= output.bytes();
-    node.outputs.push_back(lone.tensors.size());
-    lone.outputs.push_back({"", lone.tensors.size()});
-    lone.tensors.push_back(output);
   }
   if (fold_budget_ < 0) {
     refuse(
@@ -160,6 +169,32 @@ Values Builder::fold(const Op& op, const Values& inputs, std::vector<Tensor> out
         "the stored ones",
         to_string(outputs.front().shape), limits::folded_bytes >> 20,
         limits::folded_per_stored_byte);
+  }
+  work_budget_ -= element_count({outputs.front().count(), terms_per_element(op, inputs)});
+  for (const Value input : inputs) {
+    work_budget_ -= input.tensor().bytes();
+  }
+  if (work_budget_ < 0) {
+    refuse("computing constants takes more work than the limit for a model of this size");
+  }
+}
+
+Values Builder::fold(const Op& op, const Values& inputs, std::vector<Tensor> outputs) {
+  if (std::holds_alternative<op::Reshape>(op)) {
+    outputs.front().data = inputs.front().tensor().data;
+    return {new_tensor(std::move(outputs.front()))};
+  }
+  spend_on_folding(op, inputs, outputs);
+  Graph lone;
+  Node& node = lone.nodes.emplace_back(Node{op, {}, {}, name_});
+  for (const Value input : inputs) {
+    node.inputs.push_back(lone.tensors.size());
+    lone.tensors.push_back(input.tensor());
+  }
+  for (const Tensor& output : outputs) {
+    node.outputs.push_back(lone.tensors.size());
+    lone.outputs.push_back({"", lone.tensors.size()});
+    lone.tensors.push_back(output);
   }
   Values results;
   for (Array& array : Evaluator(lone).run({})) {

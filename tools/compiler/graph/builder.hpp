@@ -71,16 +71,21 @@ class Builder {
   Value add(Op op, const Values& inputs) { return add_all(std::move(op), inputs).front(); }
   Values add_all(Op op, const Values& inputs);
 
+  /// Raises the limits on folding, for constants of this size that a file really holds.
+  void allow_folding(std::int64_t stored_bytes);
+
   /// Refuses a tensor that is beyond the limits. Call it before building a large constant.
   static void check_size(Type type, const Shape& shape);
 
  private:
   Value new_tensor(Tensor tensor);
+  void spend_on_folding(const Op& op, const Values& inputs, const std::vector<Tensor>& outputs);
   Values fold(const Op& op, const Values& inputs, std::vector<Tensor> outputs);
 
   Graph& graph_;
   std::string name_;
   std::int64_t fold_budget_;
+  std::int64_t work_budget_;
 };
 
 inline const Tensor& Value::tensor() const {

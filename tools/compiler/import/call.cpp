@@ -52,6 +52,10 @@ const NodeDef& Call::node() const {
   return *visit_.node;
 }
 
+bool Call::is_from_pytorch() const {
+  return evaluator_.model().producer.rfind("pytorch", 0) == 0;
+}
+
 std::size_t Call::input_count() const {
   return visit_.inputs.size();
 }

@@ -29,6 +29,8 @@ class Call {
   Builder& builder() const;
   int opset() const { return opset_; }
   const NodeDef& node() const;
+  /// Whether the file names PyTorch as its producer.
+  bool is_from_pytorch() const;
 
   // Inputs. Every float among them is Float32.
 

@@ -1,6 +1,7 @@
 #include "compiler/import/evaluator.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "compiler/import/call.hpp"
 #include "compiler/import/canonical_order.hpp"
@@ -24,6 +25,24 @@ Attributes resolve_attributes(const NodeDef& node, const Attributes* arguments) 
     }
   }
   return attributes;
+}
+
+/// Merging graphs can leave an initializer twice.
+void check_initializers(const GraphDef& graph, Notes& notes) {
+  std::unordered_map<std::string_view, const Array*> seen;
+  for (const auto& tensor : graph.initializers) {
+    const auto [entry, is_new] = seen.emplace(tensor->name, &tensor->array);
+    if (is_new || tensor->name.empty()) {
+      continue;
+    }
+    const Array& first = *entry->second;
+    if (std::tie(first.type, first.shape, first.bytes) !=
+        std::tie(tensor->array.type, tensor->array.shape, tensor->array.bytes)) {
+      refuse("two different initializers have the name {}; duplicate names are ambiguous",
+             quote(tensor->name));
+    }
+    notes.repair("used one copy of each initializer that the file stores twice");
+  }
 }
 
 }  // namespace
@@ -145,11 +164,16 @@ Item Evaluator::look_up(std::string_view name, const Scope& scope) {
 }
 
 Item Evaluator::load(StoredTensor& tensor) {
+  if (tensor.is_text) {
+    throw OutOfReach(
+        fmt::format("tensor {} has the type string, which a plan cannot hold", quote(tensor.name)));
+  }
   if (!tensor.fault.empty()) {
     refuse("tensor {}: {}", quote(tensor.name), tensor.fault);
   }
   Item& item = loaded_[&tensor];
   if (!item) {
+    builder_.allow_folding(tensor.stored_bytes);
     item = Item::of(builder_.constant(std::move(tensor.array)));
   }
   return item;
@@ -158,6 +182,7 @@ Item Evaluator::load(StoredTensor& tensor) {
 const NodeOrder& Evaluator::order_of(const GraphDef& graph) {
   auto found = orders_.find(&graph);
   if (found == orders_.end()) {
+    check_initializers(graph, notes_);
     found = orders_.emplace(&graph, order_nodes(graph)).first;
     if (found->second.sorted) {
       notes_.repair("sorted the nodes, which the file stores in an order that cannot run");

@@ -14,10 +14,16 @@
 
 namespace ingot::compiler::importer {
 
-/// A shape or a choice hangs on values that only a run would have.
-class DataDependent : public Refusal {
+/// The node is sound, but no plan can hold it, so it may help to end the graph before it.
+class OutOfReach : public Refusal {
  public:
-  DataDependent(const std::string& message, TensorId tensor) : Refusal(message), tensor_(tensor) {}
+  using Refusal::Refusal;
+};
+
+/// A shape or a choice hangs on values that only a run would have.
+class DataDependent : public OutOfReach {
+ public:
+  DataDependent(const std::string& message, TensorId tensor) : OutOfReach(message), tensor_(tensor) {}
   TensorId tensor() const { return tensor_; }
 
  private:
@@ -50,6 +56,7 @@ class Evaluator {
   /// `outer` is null for the main graph.
   Items run(const GraphDef& graph, const Items& inputs, const Scope* outer);
 
+  const Model& model() const { return model_; }
   Builder& builder() const { return builder_; }
   Notes& notes() const { return notes_; }
   Item load(StoredTensor& tensor);

@@ -16,6 +16,7 @@ Graph import_model(Model model, const Options& options) {
   Graph graph;
   Builder builder(graph);
   Notes notes(options.strict);
+  drop_repeated_inputs(model.graph, notes);
   Evaluator evaluator(model, builder, notes);
   try {
     const Items inputs = add_inputs(model.graph, options, builder, notes);

@@ -37,6 +37,9 @@ struct StoredTensor {
   Array array;
   /// Why it could not be read, which matters only if it is used.
   std::string fault;
+  bool is_text = false;
+  /// How many bytes of it the file holds, which for a sparse tensor are fewer than it has.
+  std::int64_t stored_bytes = 0;
 };
 
 struct GraphDef;

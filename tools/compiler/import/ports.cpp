@@ -1,7 +1,7 @@
 #include "compiler/import/ports.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "compiler/graph/expressions.hpp"
 #include "compiler/import/diagnosis.hpp"
@@ -84,7 +84,35 @@ Type output_type(const PortDef& output, const Item& result, Notes& notes) {
   return result.type;
 }
 
+/// The flags that keep only the outputs that are tensors.
+std::string flags_for_tensors(const GraphDef& graph, const Items& results) {
+  std::vector<std::string> flags;
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    if (results[index].value) {
+      flags.push_back("--output " + shell_word(graph.outputs[index].name));
+    }
+  }
+  return flags.empty() ? "--output with the tensors that you need" : listing(flags, " ");
+}
+
 }  // namespace
+
+void drop_repeated_inputs(GraphDef& graph, Notes& notes) {
+  std::map<std::string, std::string> declarations;
+  std::vector<PortDef> inputs;
+  for (const PortDef& input : graph.inputs) {
+    const std::string declaration = input.type_name + input.shape_text();
+    if (const auto [earlier, is_new] = declarations.emplace(input.name, declaration); is_new) {
+      inputs.push_back(input);
+    } else if (earlier->second == declaration) {
+      notes.repair(fmt::format("input {}: the file lists it twice", quote(input.name)));
+    } else {
+      refuse("two different inputs have the name {}; duplicate names are ambiguous",
+             quote(input.name));
+    }
+  }
+  graph.inputs = std::move(inputs);
+}
 
 void choose_outputs(GraphDef& graph, const std::vector<std::string>& names) {
   std::vector<PortDef> outputs;
@@ -124,15 +152,11 @@ Items add_inputs(const GraphDef& graph, const Options& options, Builder& builder
   for (const auto& fixed : options.constants) {
     check_is_input(graph, fixed.first, "--constant");
   }
-  std::set<std::string_view> names;
   for (const PortDef& input : graph.inputs) {
     if (!input.type) {
       refuse("input {} has {}; a plan takes tensors of floats, integers and bools",
              quote(input.name),
              input.type_name.empty() ? "no type" : "the type " + input.type_name);
-    }
-    if (!names.insert(input.name).second) {
-      refuse("two inputs have the name {}", quote(input.name));
     }
   }
   const std::vector<Shape> shapes = fix_input_shapes(graph.inputs, options, notes);
@@ -150,11 +174,9 @@ void add_outputs(const GraphDef& graph, const Items& results, const Options& opt
     const PortDef& output = graph.outputs[index];
     const Item& result = results[index];
     if (!result.value) {
-      refuse(
-          "output {} is {}; a plan gives only tensors of numbers\n  try: --output with the tensors "
-          "that you need",
-          quote(output.name),
-          result.sequence ? "a sequence" : "text, or has no value in inference");
+      refuse("output {} is {}; a plan gives only tensors of numbers\n  try: {}", quote(output.name),
+             result.sequence ? "a sequence" : "text, or has no value in inference",
+             flags_for_tensors(graph, results));
     }
     // Once the user has chosen the inputs' sizes, the declared ones are not expected to hold.
     if (options.shapes.empty() && output.shape &&

@@ -7,6 +7,8 @@
 
 namespace ingot::compiler::importer {
 
+void drop_repeated_inputs(GraphDef& graph, Notes& notes);
+
 /// Makes the named tensors the graph's outputs, unless there are none.
 void choose_outputs(GraphDef& graph, const std::vector<std::string>& names);
 

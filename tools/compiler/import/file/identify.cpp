@@ -167,8 +167,7 @@ std::string identify(std::string_view head, std::int64_t size) {
         size, *end);
   }
   return "the file begins as an ONNX model does, but its graph is empty, corrupt, truncated or "
-         "nested too "
-         "deeply\n  try: copying or downloading it again, in binary mode";
+         "nested too deeply\n  try: copying or downloading it again, in binary mode";
 }
 
 }  // namespace ingot::compiler::importer

@@ -76,11 +76,18 @@ std::shared_ptr<StoredTensor> take_tensor(Proto& proto, const std::string& name,
 }  // namespace
 
 std::shared_ptr<StoredTensor> TensorReader::take(onnx::TensorProto& proto) {
-  return take_tensor(proto, proto.name(), [&] { return decode(proto); });
+  const bool is_text = proto.data_type() == onnx::TensorProto::STRING;
+  auto tensor = take_tensor(proto, proto.name(), [&] { return decode(proto); });
+  tensor->is_text = is_text;
+  tensor->stored_bytes = static_cast<std::int64_t>(tensor->array.bytes.size());
+  return tensor;
 }
 
 std::shared_ptr<StoredTensor> TensorReader::take(onnx::SparseTensorProto& proto) {
-  return take_tensor(proto, proto.values().name(), [&] { return densify(proto); });
+  const auto stored_bytes = static_cast<std::int64_t>(proto.ByteSizeLong());
+  auto tensor = take_tensor(proto, proto.values().name(), [&] { return densify(proto); });
+  tensor->stored_bytes = stored_bytes;
+  return tensor;
 }
 
 Bytes TensorReader::stored_bytes(const onnx::TensorProto& proto, std::int64_t count,

@@ -6,6 +6,10 @@ namespace {
 
 Value indices_of(const Call& call, std::size_t index) {
   const Value indices = call.input(index);
+  if (indices.type() == Type::Float32 && indices.is_constant()) {
+    call.repair("read its indices, which are floats, as integers");
+    return call.builder().constant(indices.shape(), call.known_integers(index));
+  }
   if (indices.type() == Type::Float32 || indices.type() == Type::Bool) {
     refuse("its indices are {}, but must be integers", name_of(call.item(index).type));
   }

@@ -34,8 +34,16 @@ void apply_scales(const Call& call, ResizedAxes& axes, const Axes& which,
     ResizedAxis& axis = axes[which[index]];
     const float exact = scales[index] * static_cast<float>(axis.inputs);
     set_outputs(axis, scales[index], std::floor(exact));
-    // Opset 19 set the exact length apart from the whole one; exporters before it mean the whole.
-    axis.span = call.opset() >= 19 ? exact : axis.span;
+    if (axis.span != exact && call.opset() >= 19 &&
+        call.text("coordinate_transformation_mode", "") == "align_corners") {
+      // Opset 19 set the exact length apart from the whole one, which exporters meant before it.
+      if (call.is_from_pytorch()) {
+        call.repair("aligned the corners of the whole output, as PyTorch does");
+      } else {
+        call.note("aligned its corners to a fractional length, as ONNX but not ONNX Runtime does");
+        axis.span = exact;
+      }
+    }
   }
 }
 
