@@ -86,7 +86,7 @@ void print_json(const engine::Session& session) {
   for (std::size_t index = 0; index < plan.output_count(); ++index) {
     document["outputs"].push_back(json_of(plan.output(index)));
   }
-  document["notes"] = notes_of(plan);
+  document["notes"] = session.notes();
   document["steps"] = steps_of(session);
   print(document);
 }

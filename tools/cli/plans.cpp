@@ -113,14 +113,4 @@ std::uint64_t total_macs(const Plan& plan) {
   return macs;
 }
 
-std::vector<std::string_view> notes_of(const Plan& plan) {
-  std::vector<std::string_view> notes;
-  if (const auto* stored = detail_root(plan).notes()) {
-    for (const flatbuffers::String* note : *stored) {
-      notes.push_back(detail::text_of(note));
-    }
-  }
-  return notes;
-}
-
 }  // namespace ingot::cli

@@ -38,7 +38,5 @@ struct StepSummary {
 /// The summaries refer to the session's plan.
 std::vector<StepSummary> summarise_steps(const engine::Session& session);
 std::uint64_t total_macs(const Plan& plan);
-/// The repairs that the compiler made.
-std::vector<std::string_view> notes_of(const Plan& plan);
 
 }  // namespace ingot::cli

@@ -81,7 +81,7 @@ void print_summary(const engine::Session& session) {
   fmt::print("steps   {}, with {} MACs\n", plan.step_count(), total_macs(plan));
   fmt::print("arena   {}\n", describe_bytes(plan.arena_bytes()));
   fmt::print("plan    {}\n", describe_bytes(session.plan_bytes().size()));
-  for (const std::string_view note : notes_of(plan)) {
+  for (const std::string_view note : session.notes()) {
     fmt::print("note: {}\n", printable(note));
   }
 }

@@ -43,6 +43,16 @@ Session::Session(compiler::AlignedBytes plan, std::string_view instruction_set)
 Session::Session(Session&& other) noexcept = default;
 Session::~Session() = default;
 
+std::vector<std::string_view> Session::notes() const {
+  std::vector<std::string_view> notes;
+  if (const auto* stored = detail_root(plan_).notes()) {
+    for (const flatbuffers::String* note : *stored) {
+      notes.push_back(detail::text_of(note));
+    }
+  }
+  return notes;
+}
+
 void Session::set_input(std::string_view name, const TensorView& values) {
   const std::size_t index = value_of(plan_.find_input(name));
   const TensorInfo info = plan_.input(index);
@@ -52,12 +62,21 @@ void Session::set_input(std::string_view name, const TensorView& values) {
 }
 
 void Session::set_input(std::string_view name, const compiler::Array& values) {
+  set_input(name, values.type, values.shape, values.bytes);
+}
+
+void Session::set_input(std::string_view name, Type type, const compiler::Shape& shape,
+                        Span<const std::byte> bytes) {
   constexpr std::int64_t largest = std::numeric_limits<std::uint32_t>::max();
-  std::vector<std::uint32_t> shape;
-  for (const std::int64_t size : values.shape) {
-    shape.push_back(static_cast<std::uint32_t>(std::min(size, largest)));
+  std::vector<std::uint32_t> sizes;
+  for (const std::int64_t size : shape) {
+    sizes.push_back(static_cast<std::uint32_t>(std::min(size, largest)));
   }
-  set_input(name, TensorView{values.type, shape, values.bytes.data(), values.bytes.size()});
+  set_input(name, TensorView{type, sizes, bytes.data(), bytes.size()});
+}
+
+void Session::forget_inputs() {
+  std::fill(supplied_.begin(), supplied_.end(), std::nullopt);
 }
 
 void Session::require_inputs() const {
@@ -88,7 +107,7 @@ void Session::run(Callback<std::size_t> after_step) {
     options.executor = *pool_;
   }
   const Status status = engine_->run(options);
-  std::fill(supplied_.begin(), supplied_.end(), std::nullopt);
+  forget_inputs();
   require(status);
 }
 

@@ -38,6 +38,8 @@ class Session {
 
   const Plan& plan() const { return plan_; }
   Span<const std::byte> plan_bytes() const { return bytes_; }
+  /// The repairs that the compiler made.
+  std::vector<std::string_view> notes() const;
   const char* instruction_set() const { return engine_->instruction_set(); }
   bool falls_back(std::size_t step) const { return engine_->falls_back(step); }
 
@@ -45,6 +47,10 @@ class Session {
   /// they are external or come in rows, are not copied and must last until that run has ended.
   void set_input(std::string_view name, const TensorView& values);
   void set_input(std::string_view name, const compiler::Array& values);
+  void set_input(std::string_view name, Type type, const compiler::Shape& shape,
+                 Span<const std::byte> bytes);
+  /// Takes back what has been supplied since the last run.
+  void forget_inputs();
 
   /// Every input but state must have been set since the last run, which may have overwritten it.
   void run(Callback<std::size_t> after_step = {});

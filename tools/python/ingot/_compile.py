@@ -1,0 +1,99 @@
+"""`ingot compile` as a function."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arguments import (
+    Model,
+    as_array,
+    as_values,
+    by_name,
+    model_source,
+    name_list,
+    one_name,
+    whole_number,
+    wrong,
+)
+from ._plan import Plan
+
+_LARGEST = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The image input becomes bytes, 1 x H x W x C, and the model sees (byte - mean) x scale.
+
+    Each is one number, or one per channel in the model's order. `swap_rb` first reverses the
+    channels, for an RGB frame and a BGR model.
+    """
+
+    mean: float | Sequence[float] = 0.0
+    scale: float | Sequence[float] = 1.0
+    swap_rb: bool = False
+
+
+def _per_channel(what: str, given: float | Sequence[float]) -> list[float]:
+    values = as_array(what, given).ravel()
+    if values.size == 0 or not np.isfinite(values).all():
+        raise wrong(what, "one finite number, or one per channel", given)
+    return [float(value) for value in values]
+
+
+def _shape(name: str, sizes: Sequence[int]) -> list[int]:
+    if not isinstance(sizes, list | tuple | np.ndarray):
+        raise wrong(f"the shape of {name!r}", "a sequence of sizes", sizes)
+    return [whole_number(f"each size of {name!r}", size, 0, _LARGEST) for size in sizes]
+
+
+def compile(
+    model: Model,
+    *,
+    target: str | None = None,
+    shapes: Mapping[str, Sequence[int]] | None = None,
+    constants: Mapping[str, ArrayLike] | None = None,
+    outputs: str | Sequence[str] = (),
+    states: Mapping[str, str] | None = None,
+    external_inputs: str | Sequence[str] = (),
+    frame: Frame | None = None,
+    camera_rows: bool = False,
+    optimize: Literal["speed", "memory"] = "speed",
+    arena_limit: int | None = None,
+    threads: int = 1,
+    strict: bool = False,
+) -> Plan:
+    """Compiles a path, a ModelProto or its bytes. Raises `Error` if the model is refused.
+
+    The arguments mean what the options of `ingot compile` do, and give the same plan. `states`
+    maps an input to the output that becomes its next value.
+    """
+    options = _native.Options()
+    options.target = "" if target is None else one_name("target", target)
+    options.shapes = {
+        name: _shape(name, sizes) for name, sizes in by_name("shapes", shapes).items()
+    }
+    options.outputs = name_list("outputs", outputs)
+    options.external_inputs = name_list("external_inputs", external_inputs)
+    options.camera_rows = bool(camera_rows)
+    options.threads = whole_number("threads", threads, 1, _native.max_threads)
+    options.strict = bool(strict)
+    for name, values in by_name("constants", constants).items():
+        options.add_constant(name, as_values(as_array(f"constant {name!r}", values)))
+    for name, output in by_name("states", states).items():
+        options.add_state(name, one_name("each value of states", output))
+    if isinstance(frame, Frame):
+        mean, scale = _per_channel("mean", frame.mean), _per_channel("scale", frame.scale)
+        options.set_frame(mean, scale, bool(frame.swap_rb))
+    elif frame is not None or camera_rows:
+        raise wrong("frame", "an ingot.Frame", frame)
+    if optimize == "memory":
+        options.optimize_for_memory()
+    elif optimize != "speed":
+        raise wrong("optimize", "'speed' or 'memory'", optimize)
+    if arena_limit is not None:
+        options.arena_limit = whole_number("arena_limit", arena_limit, 0, _LARGEST)
+    return Plan(_native.compile(model_source(model), options))

@@ -1,0 +1,205 @@
+// ingot._native: the compiler and the engine as they are. ingot/_native.pyi declares it, and the
+// rest of that package makes it pleasant.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+#include "compiler/compile.hpp"
+#include "compiler/import/file/read_model.hpp"
+#include "engine/session.hpp"
+#include "files/file.hpp"
+#include "python/text_caster.hpp"
+
+namespace {
+
+namespace nb = nanobind;
+using namespace ingot;
+using compiler::Options;
+using engine::Session;
+
+/// NumPy's name for a type, a shape, and the values' bytes.
+using Values = std::tuple<std::string, compiler::Shape,
+                          nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig>>;
+
+Type type_named(const std::string& name) {
+  for (const Type type : detail::schema::EnumValuesType()) {
+    if (name == name_of(type)) {
+      return type;
+    }
+  }
+  compiler::refuse("a plan cannot hold values of type {}", name);
+}
+
+std::string_view view_of(const nb::bytes& bytes) {
+  return {bytes.c_str(), bytes.size()};
+}
+
+compiler::Array array_of(const Values& values) {
+  const auto& [type, shape, bytes] = values;
+  const auto* first = reinterpret_cast<const std::byte*>(bytes.data());
+  return {type_named(type), shape, {first, first + bytes.size()}};
+}
+
+void bind_options(nb::module_& module) {
+  nb::class_<Options>(module, "Options")
+      .def(nb::init<>())
+      .def_rw("target", &Options::target)
+      .def_rw("shapes", &Options::shapes)
+      .def_rw("outputs", &Options::outputs)
+      .def_rw("strict", &Options::strict)
+      .def_rw("external_inputs", &Options::external_inputs)
+      .def_rw("camera_rows", &Options::camera_rows)
+      .def_rw("arena_limit", &Options::arena_limit)
+      .def_rw("threads", &Options::threads)
+      .def("optimize_for_memory", [](Options& options) { options.goal = compiler::Goal::memory; })
+      .def("add_constant",
+           [](Options& options, const std::string& name, const Values& values) {
+             options.constants[name] = array_of(values);
+           })
+      .def("add_state",
+           [](Options& options, const std::string& input, const std::string& output) {
+             options.states.push_back({input, output});
+           })
+      .def("set_frame", [](Options& options, const std::vector<float>& mean,
+                           const std::vector<float>& scale, bool swap_rb) {
+        options.frame = {mean, scale, swap_rb};
+      });
+  module.attr("max_threads") = detail::max_threads;
+}
+
+nb::list declared(const std::vector<compiler::importer::PortDef>& ports) {
+  nb::list list;
+  for (const compiler::importer::PortDef& port : ports) {
+    nb::list sizes;
+    for (std::size_t axis = 0; port.shape && axis < port.shape->size(); ++axis) {
+      sizes.append(nb::make_tuple((*port.shape)[axis].size, (*port.shape)[axis].symbol));
+    }
+    list.append(nb::make_tuple(port.name, port.type_name, sizes));
+  }
+  return list;
+}
+
+nb::tuple declared(const compiler::importer::Model& model) {
+  return nb::make_tuple(declared(model.graph.inputs), declared(model.graph.outputs));
+}
+
+template <class Compile>
+Session session_from(const Compile& compile) {
+  const nb::gil_scoped_release unlocked;
+  return Session(compile().plan);
+}
+
+/// A model is a path or the bytes of a ModelProto.
+void bind_compiler(nb::module_& module) {
+  module.def("describe", [](const std::string& path) {
+    return declared(files::naming_file(path, [&] { return compiler::importer::read_model_file(path); }));
+  });
+  module.def("describe", [](const nb::bytes& model) {
+    return declared(compiler::importer::read_model_bytes(view_of(model)));
+  });
+  module.def("compile", [](const std::string& path, const Options& options) {
+    return session_from([&] { return compiler::compile_file(path, options); });
+  });
+  module.def("compile", [](const nb::bytes& model, const Options& options) {
+    return session_from([bytes = view_of(model), &options] { return compiler::compile_bytes(bytes, options); });
+  });
+}
+
+nb::list ports(const Plan& plan, std::size_t count, TensorInfo (Plan::*port)(std::size_t) const) {
+  nb::list list;
+  for (std::size_t index = 0; index < count; ++index) {
+    const TensorInfo info = (plan.*port)(index);
+    list.append(nb::make_tuple(std::string(info.name), name_of(info.type),
+                               compiler::Shape(info.shape.begin(), info.shape.end()),
+                               info.source == Source::State, info.scale, info.zero_point));
+  }
+  return list;
+}
+
+nb::list run(Session& session, const std::map<std::string, Values>& feeds) {
+  {
+    const nb::gil_scoped_release unlocked;
+    // An input that a refused call left set may point at memory that is gone by now.
+    session.forget_inputs();
+    for (const auto& [name, values] : feeds) {
+      const auto& [type, shape, bytes] = values;
+      session.set_input(name, type_named(type), shape,
+                        {reinterpret_cast<const std::byte*>(bytes.data()), bytes.size()});
+    }
+    session.run();
+  }
+  nb::list outputs;
+  for (std::size_t index = 0; index < session.plan().output_count(); ++index) {
+    outputs.append(nb::bytearray(session.output_bytes(index).data(), session.output_bytes(index).size()));
+  }
+  return outputs;
+}
+
+void bind_session(nb::module_& module) {
+  nb::class_<Session>(module, "Session")
+      .def("__init__",
+           [](Session* session, const nb::bytes& plan) {
+             const Span<const std::byte> bytes = files::bytes_of(view_of(plan));
+             new (session) Session(compiler::AlignedBytes(bytes.begin(), bytes.end()));
+           })
+      .def("plan_bytes",
+           [](const Session& session) {
+             return nb::bytes(session.plan_bytes().data(), session.plan_bytes().size());
+           })
+      .def("save",
+           [](const Session& session, const std::string& path) {
+             files::replace_files({{path, session.plan_bytes()}});
+           })
+      .def("arena_bytes", [](const Session& session) { return session.plan().arena_bytes(); })
+      .def("target", [](const Session& session) { return std::string(session.plan().target()); })
+      .def("notes",
+           [](const Session& session) {
+             const std::vector<std::string_view> notes = session.notes();
+             return std::vector<std::string>(notes.begin(), notes.end());
+           })
+      .def("inputs",
+           [](const Session& session) {
+             return ports(session.plan(), session.plan().input_count(), &Plan::input);
+           })
+      .def("outputs",
+           [](const Session& session) {
+             return ports(session.plan(), session.plan().output_count(), &Plan::output);
+           })
+      .def("reset_state", &Session::reset_state)
+      .def("run", run);
+}
+
+/// Refusals and failures become ingot.Error, with any stray bytes of a name escaped.
+void translate(const std::exception_ptr& thrown, void* error_type) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const nb::builtin_exception&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    const auto length = static_cast<Py_ssize_t>(std::strlen(error.what()));
+    const nb::object text = nb::steal(PyUnicode_DecodeUTF8(error.what(), length, "backslashreplace"));
+    PyErr_SetObject(static_cast<PyObject*>(error_type), text.ptr());
+  }
+}
+
+}  // namespace
+
+NB_MODULE(_native, module) {
+  PyObject* error = PyErr_NewExceptionWithDoc(
+      "ingot.Error", "A model, a plan or a call was refused.", PyExc_ValueError, nullptr);
+  module.attr("Error") = nb::handle(error);
+  nb::register_exception_translator(translate, error);
+  module.attr("version") = INGOT_VERSION;
+  bind_options(module);
+  bind_session(module);
+  bind_compiler(module);
+}
