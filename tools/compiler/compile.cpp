@@ -2,6 +2,7 @@
 
 #include "compiler/optimise/passes.hpp"
 #include "compiler/ports.hpp"
+#include "compiler/quantise/passes.hpp"
 #include "compiler/schedule/schedule.hpp"
 #include "compiler/write/write_plan.hpp"
 #include "ingot/detail/ports.hpp"
@@ -15,8 +16,15 @@ Compiled compile_graph(Graph graph, const Options& options) {
   }
   shape_ports(graph, options);
   remove_dead_nodes(graph);
+  describe_quantised_ports(graph);
   if (options.optimise) {
-    optimise(graph, target);
+    // What is merged for one target's vectors would round differently from what another keeps
+    // apart.
+    const bool is_integer = is_quantised(graph);
+    optimise(graph, is_integer ? find_target("portable") : target);
+    if (is_integer) {
+      make_integer(graph);
+    }
   }
   return {write_plan(schedule(graph, target, options)), graph.notes};
 }

@@ -14,10 +14,24 @@ namespace ingot::compiler {
 
 struct Graph;
 
+/// The ratio of a tensor's signal to the error that calibration's rounding leaves in it.
+struct Fidelity {
+  std::string name;
+  double decibels = 0;
+};
+
+struct CalibrationReport {
+  std::vector<Fidelity> outputs;
+  /// Each integer layer's own rounding, worst first.
+  std::vector<Fidelity> layers;
+};
+
 struct Compiled {
   AlignedBytes plan;
   /// The repairs made, one line each.
   std::vector<std::string> notes;
+  /// Empty without `Options::int8`.
+  CalibrationReport calibration;
 };
 
 /// Each of these throws `Refusal`. For a file, its message starts with the file's name.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,6 +28,24 @@ struct State {
 
 enum class Goal : std::uint8_t { speed, memory };
 
+/// Quantises a float model, from the values that it computes on typical inputs.
+struct Calibration {
+  std::size_t samples = 0;
+  /// One array for each of these inputs, which are the plan's as they would be in float.
+  struct Input {
+    std::string name;
+    Type type = Type::Float32;
+    Shape shape;
+  };
+  std::function<std::vector<Array>(std::size_t sample, const std::vector<Input>& inputs)> load;
+  /// Told how many runs are done, and of how many.
+  std::function<void(std::size_t, std::size_t)> progress;
+  /// The model's nodes that stay in float.
+  std::vector<std::string> keep_float;
+  /// Float inputs and outputs become Int8.
+  bool int8_io = false;
+};
+
 struct Options {
   /// One of `target_names()`; empty for the host's best.
   std::string target;
@@ -44,6 +63,10 @@ struct Options {
   /// The frame is asked for a few rows at a time and is never whole in RAM.
   bool camera_rows = false;
   std::vector<State> states;
+
+  std::optional<Calibration> int8;
+  /// False keeps the channels that are provably constant or unused.
+  bool removes_channels = true;
 
   Goal goal = Goal::speed;
   std::optional<std::size_t> arena_limit;

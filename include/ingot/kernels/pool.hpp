@@ -92,37 +92,5 @@ class PoolRow {
   bool counts_padding_;
 };
 
-/// The maximum over Int8 or UInt8.
-template <class Byte>
-void pool_bytes(const Image& input, const Image& output, const schema::Window& window,
-                std::uint32_t y) {
-  constexpr std::size_t group = 16;
-  const Range taps_y = taps_inside(window.y(), y, input.height);
-  const std::size_t channels = output.channels;
-  for (std::uint32_t x = 0; x < output.width; ++x) {
-    const Range taps_x = taps_inside(window.x(), x, input.width);
-    Byte* to = output.pixel<Byte>(y, x);
-    std::fill_n(to, channels, std::numeric_limits<Byte>::min());
-    for (std::uint32_t tap_y = taps_y.begin; tap_y < taps_y.end; ++tap_y) {
-      for (std::uint32_t tap_x = taps_x.begin; tap_x < taps_x.end; ++tap_x) {
-        const Byte* from =
-            input.pixel<Byte>(position(window.y(), y, tap_y), position(window.x(), x, tap_x));
-        std::size_t channel = 0;
-        for (; channel + group <= channels; channel += group) {
-          // Through a copy, compilers see that nothing overlaps and use one vector.
-          Byte values[group];
-          std::copy_n(from + channel, group, values);
-          for (std::size_t lane = 0; lane < group; ++lane) {
-            to[channel + lane] = std::max(to[channel + lane], values[lane]);
-          }
-        }
-        for (; channel < channels; ++channel) {
-          to[channel] = std::max(to[channel], from[channel]);
-        }
-      }
-    }
-  }
-}
-
 }  // namespace INGOT_ISA
 }  // namespace ingot::detail

@@ -17,9 +17,7 @@ struct Step<schema::Op::Pool> : WindowedStep<schema::Pool> {
     const auto& pool = operands.parameters<schema::Pool>();
     const schema::Operand& input = operands.input(0);
     const schema::Operand& output = operands.output();
-    const bool is_bytes = input.type() == Type::Int8 || input.type() == Type::UInt8;
-    return (is_float32(input) || (is_bytes && pool.pooling() == schema::Pooling::Maximum)) &&
-           pool.pooling() <= schema::Pooling::MAX && input.type() == output.type() &&
+    return operands.all(is_float32) && pool.pooling() <= schema::Pooling::MAX &&
            input.channels() == output.channels() && is_sound(*pool.window(), output);
   }
 
@@ -29,11 +27,7 @@ struct Step<schema::Op::Pool> : WindowedStep<schema::Pool> {
     const Image output = call.output();
     const bool counts_padding = pool.pooling() == schema::Pooling::PaddedAverage;
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
-      if (input.type == Type::Int8) {
-        pool_bytes<std::int8_t>(input, output, *pool.window(), y);
-      } else if (input.type == Type::UInt8) {
-        pool_bytes<std::uint8_t>(input, output, *pool.window(), y);
-      } else if (pool.pooling() == schema::Pooling::Maximum) {
+      if (pool.pooling() == schema::Pooling::Maximum) {
         PoolRow<true>(input, output, *pool.window(), false).run(y);
       } else {
         PoolRow<false>(input, output, *pool.window(), counts_padding).run(y);

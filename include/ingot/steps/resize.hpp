@@ -24,32 +24,38 @@ inline Range rows_sampled(Span<const std::uint32_t> sources, std::uint32_t outpu
   return {*low, *high + 1};
 }
 
-template <>
-struct Step<schema::Op::Resize> : StepDefaults {
-  static bool check(const Operands& operands) {
+/// What the steps that resize by tables share.
+template <class Parameters>
+struct SamplingStep : StepDefaults {
+  static bool has_sound_tables(const Operands& operands, bool is_weighted) {
     if (!operands.has(1, 1)) {
       return false;
     }
-    const auto& resize = operands.parameters<schema::Resize>();
+    const auto& resize = operands.parameters<Parameters>();
     const schema::Operand& input = operands.input(0);
     const schema::Operand& output = operands.output();
-    const bool is_weighted = resize.y()->weights() != nullptr;
-    const auto is_sound_axis = [&](const schema::Sampling& axis, std::uint32_t inputs,
-                                   std::uint32_t outputs) {
+    const auto is_sound_axis = [&](const auto& axis, std::uint32_t inputs, std::uint32_t outputs) {
       const std::uint32_t entries = axis.sources()->size();
       return is_sound_sampling(*axis.sources(), inputs, outputs) &&
              (is_weighted ? axis.weights() != nullptr && axis.weights()->size() == entries
                           : entries == outputs);
     };
-    return input.type() == output.type() && (!is_weighted || is_float32(input)) &&
-           input.channels() == output.channels() &&
+    return input.type() == output.type() && input.channels() == output.channels() &&
            is_sound_axis(*resize.y(), input.height(), output.height()) &&
            is_sound_axis(*resize.x(), input.width(), output.width());
   }
 
   static Range reads(const schema::Step& step, std::uint32_t /*input*/, Range rows) {
-    const auto& sources = *parameters_of<schema::Resize>(step).y()->sources();
+    const auto& sources = *parameters_of<Parameters>(step).y()->sources();
     return rows_sampled({sources.data(), sources.size()}, step.outputs()->Get(0)->height(), rows);
+  }
+};
+
+template <>
+struct Step<schema::Op::Resize> : SamplingStep<schema::Resize> {
+  static bool check(const Operands& operands) {
+    const bool is_weighted = operands.parameters<schema::Resize>().y()->weights() != nullptr;
+    return has_sound_tables(operands, is_weighted) && (!is_weighted || operands.all(is_float32));
   }
 
   static bool run(const Call& call, Range rows) {

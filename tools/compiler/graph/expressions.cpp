@@ -153,6 +153,35 @@ Value scalar_like(Value x, double value) {
   return x.builder().scalar(x.type(), value);
 }
 
+Value quantise(Value x, Quantisation to) {
+  return x.builder().add(op::Quantise{to}, {x});
+}
+
+Value dequantise(Value x, Quantisation from) {
+  return x.builder().add(op::Dequantise{from}, {x});
+}
+
+namespace {
+
+Bytes flipped_bytes() {
+  Bytes entries(256);
+  for (std::size_t byte = 0; byte < entries.size(); ++byte) {
+    entries[byte] = static_cast<std::byte>(byte ^ 0x80U);
+  }
+  return entries;
+}
+
+}  // namespace
+
+Value flip_sign(Value x) {
+  const Type type = x.type() == Type::Int8 ? Type::UInt8 : Type::Int8;
+  return x.builder().add(op::Lookup{type, flipped_bytes()}, {x});
+}
+
+bool is_sign_flip(const op::Lookup& lookup) {
+  return lookup.entries == flipped_bytes();
+}
+
 Value reduce(Reduction reduction, Value x, Axes axes) {
   std::vector<bool> is_reduced(x.rank());
   for (int& axis : axes) {

@@ -40,6 +40,12 @@ Value select(Value condition, Value then, Value otherwise);
 /// A scalar of x's type.
 Value scalar_like(Value x, double value);
 
+Value quantise(Value x, Quantisation to);
+Value dequantise(Value x, Quantisation from);
+/// Turns UInt8 into Int8 by subtracting 128, or back by adding it.
+Value flip_sign(Value x);
+bool is_sign_flip(const op::Lookup& lookup);
+
 /// Over any axes, which stay with size 1.
 Value reduce(Reduction reduction, Value x, Axes axes);
 Value softmax(Value x, int axis, bool log = false);

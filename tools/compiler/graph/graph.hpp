@@ -15,12 +15,6 @@ namespace ingot::compiler {
 
 using TensorId = std::size_t;
 
-/// An integer q stands for (q - zero_point) x scale. A scale of 0 means no such meaning.
-struct Quantisation {
-  float scale = 0;
-  std::int32_t zero_point = 0;
-};
-
 struct Tensor {
   Type type = Type::Float32;
   Shape shape;

@@ -252,9 +252,13 @@ struct Inference {
   }
 
   Tensors operator()(const op::Conv& conv) const {
+    require_all({inputs.begin() + (x.type() == Type::UInt8 ? 1 : 0), inputs.end()}, Type::Float32);
+    return {{Type::Float32, convolved_shape(conv)}};
+  }
+
+  Shape convolved_shape(const op::Conv& conv) const {
     const Value weights = inputs.at(1);
     require_rank(weights, 4);
-    require_all({inputs.begin() + (x.type() == Type::UInt8 ? 1 : 0), inputs.end()}, Type::Float32);
     if (!weights.is_constant() || !inputs.at(2).is_constant() || weights.count() == 0) {
       refuse("a convolution's weights and bias must be constant and not empty");
     }
@@ -282,7 +286,7 @@ struct Inference {
     if (inputs.size() > 3) {
       require_shape(inputs[3], shape, "the residual");
     }
-    return {{Type::Float32, shape}};
+    return shape;
   }
 
   Tensors operator()(const op::Pool& pool) const {
@@ -299,6 +303,10 @@ struct Inference {
     if (!resize.y.weights.empty()) {
       require_type(x, Type::Float32);
     }
+    return resized(resize);
+  }
+
+  Tensors resized(const op::Resize& resize) const {
     return shaped({x.size(0), resize.y.outputs(), resize.x.outputs(), x.size(3)});
   }
 
@@ -336,6 +344,28 @@ struct Inference {
     }
     return outputs;
   }
+
+  Tensors operator()(const op::Quantise& quantise) const {
+    require_type(x, Type::Float32);
+    return {{Type::Int8, quantise.planar ? permuted(x.shape(), {0, 2, 3, 1}) : x.shape()}};
+  }
+
+  Tensors operator()(const op::Dequantise& /*dequantise*/) const {
+    require_type(x, Type::Int8);
+    return {{Type::Float32, x.shape()}};
+  }
+
+  Tensors operator()(const op::Lookup& lookup) const { return {{lookup.type, x.shape()}}; }
+
+  Tensors operator()(const op::Int8Conv& conv) const {
+    return {{conv.output.factors.empty() ? Type::Int32 : Type::Int8,
+             convolved_shape({conv.window, conv.groups})}};
+  }
+
+  Tensors operator()(const op::Int8Binary& /*binary*/) const { return (*this)(op::Binary{}); }
+  Tensors operator()(const op::Int8Pool& mean) const { return (*this)(op::Pool{mean.pool.window}); }
+  Tensors operator()(const op::Int8Resize& blend) const { return resized(blend.resize); }
+  Tensors operator()(const op::Int8Softmax& /*softmax*/) const { return shaped(x.shape()); }
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 // The primitives that every ONNX operator is expressed in. Tensors are dense and row-major, with
 // fixed shapes; axes are not negative. Arithmetic is on Float32 or, where said, integers.
 
+#include <array>
 #include <cstdint>
 #include <variant>
 #include <vector>
@@ -42,6 +43,7 @@ struct Window {
   WindowAxis x;
 
   bool is_pointwise() const { return y.is_identity() && x.is_identity(); }
+  bool is_padded() const { return y.before + y.after + x.before + x.after != 0; }
   bool operator==(const Window& other) const { return y == other.y && x == other.x; }
 };
 
@@ -61,6 +63,25 @@ struct Sampling {
   std::vector<float> weights;
 
   std::int64_t outputs() const { return static_cast<std::int64_t>(sources.size()) / taps; }
+};
+
+/// An integer q stands for (q - zero_point) x scale. A scale of 0 means no such meaning.
+struct Quantisation {
+  float scale = 0;
+  std::int32_t zero_point = 0;
+
+  bool operator==(const Quantisation& other) const {
+    return scale == other.scale && zero_point == other.zero_point;
+  }
+};
+
+/// How an integer sum becomes Int8: times its factor, rounded, plus the zero point, and clamped.
+struct Requantisation {
+  /// One, or one per filter. None is negative.
+  std::vector<double> factors;
+  std::int32_t zero_point = 0;
+  std::int32_t min = INT8_MIN;
+  std::int32_t max = INT8_MAX;
 };
 
 namespace op {
@@ -192,11 +213,62 @@ struct Recurrent {
   bool reverse = false;
 };
 
+// Int8. Importers use the first three; the others are chosen from what lies between them.
+
+/// Float32 to Int8, as ONNX's QuantizeLinear.
+struct Quantise {
+  Quantisation to;
+  /// The input is [1, channels, height, width]; the output is channels last all the same.
+  bool planar = false;
+};
+/// Int8 to Float32.
+struct Dequantise {
+  Quantisation from;
+};
+/// Replaces each Int8 or UInt8 byte with that entry of 256.
+struct Lookup {
+  Type type = Type::Int8;
+  Bytes entries;
+};
+/// As Conv, with Int8 weights and an Int32 bias that accounts for the image's zero point. A UInt8
+/// image counts as its values less 128. Without factors, the output is the Int32 sums.
+struct Int8Conv {
+  Window window;
+  std::int64_t groups = 1;
+  /// What padding reads as: one value, or one per channel.
+  std::vector<std::int8_t> border;
+  Requantisation output;
+};
+/// Add, Multiply or PRelu, as plan.fbs defines them.
+struct Int8Binary {
+  BinaryFunction function = BinaryFunction::Add;
+  std::array<std::int32_t, 2> zero_points{};
+  std::array<std::int32_t, 2> weights{};
+  Requantisation output;
+};
+/// An average, whose factor applies to the mean of inputs less their zero point.
+struct Int8Pool {
+  Pool pool;
+  std::int32_t zero_point = 0;
+  Requantisation output;
+};
+/// With weights that are whole numbers, of inputs less their zero point.
+struct Int8Resize {
+  Resize resize;
+  std::int32_t zero_point = 0;
+  Requantisation output;
+};
+/// Along the last axis. An input that is d below the largest weighs exponentials[d].
+struct Int8Softmax {
+  std::vector<std::uint32_t> exponentials;
+  Quantisation to;
+};
+
 }  // namespace op
 
 using Op = std::variant<op::Reshape, op::Transpose, op::Slice, op::Concat, op::Pad, op::Expand,
                         op::Gather, op::Scatter, op::Convert, op::Unary, op::Binary, op::Select,
                         op::Reduce, op::Cumulate, op::Softmax, op::Normalise, op::TopK, op::Conv,
-                        op::Pool, op::Resize, op::MatMul, op::Recurrent>;
+                        op::Pool, op::Resize, op::MatMul, op::Recurrent, op::Quantise, op::Dequantise, op::Lookup, op::Int8Conv, op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax>;
 
 }  // namespace ingot::compiler

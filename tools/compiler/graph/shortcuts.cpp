@@ -105,6 +105,12 @@ struct Shortcut {
     return reduce.reduction < Reduction::ArgMin ? if_same_shape() : Value();
   }
 
+  /// The interpreter pools only signed bytes.
+  Value operator()(const op::Pool& pool) const {
+    return x.type() == Type::UInt8 && !is_empty(x) ? flip_sign(x.builder().add(pool, {flip_sign(x)}))
+                                   : operator()<op::Pool>(pool);
+  }
+
   /// The interpreter multiplies only float matrices.
   Value operator()(const op::MatMul& /*product*/) const {
     if (is_empty(x)) {

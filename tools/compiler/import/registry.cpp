@@ -46,7 +46,7 @@ const std::vector<Family>& families() {
       movement_operators(),      indexing_operators(),
       convolution_operators(),   pooling_operators(),
       resize_operators(),        matrix_operators(),
-      normalisation_operators(), reduction_operators(),
+      normalisation_operators(), reduction_operators(), quantised_operators(),
       recurrent_operators(),     control_flow_operators(),
       sequence_operators(),      attention_operators(),
       signal_operators(),        sampling_operators(),

@@ -61,6 +61,16 @@ void lower_node(Lowering& lowering, const op::Softmax& softmax) {
   step.store([softmax](Writer& writer) { return schema::CreateSoftmax(writer, softmax.log); });
 }
 
+void lower_node(Lowering& lowering, const op::Int8Softmax& softmax) {
+  Step& step = add_step_over_channels(lowering);
+  step.works_in_place = true;
+  step.store([softmax](Writer& writer) {
+    const auto unit = static_cast<std::uint64_t>(0x1p40 / softmax.to.scale);
+    return schema::CreateInt8SoftmaxDirect(writer, &softmax.exponentials, unit,
+                                           static_cast<std::int8_t>(softmax.to.zero_point));
+  });
+}
+
 void lower_node(Lowering& lowering, const op::Normalise& normalise) {
   add_step_over_channels(lowering).store([normalise](Writer& writer) {
     return schema::CreateNormalise(writer, normalise.epsilon, normalise.centre);

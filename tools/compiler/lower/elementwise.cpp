@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/graph/fixed_point.hpp"
 #include "compiler/lower/lowering.hpp"
 
 namespace ingot::compiler {
@@ -82,6 +83,47 @@ void lower_node(Lowering& lowering, const op::Binary& binary) {
 
 void lower_node(Lowering& lowering, const op::Select& /*select*/) {
   add_elementwise_step(lowering).store([](Writer& writer) { return schema::CreateSelect(writer); });
+}
+
+void lower_node(Lowering& lowering, const op::Quantise& quantise) {
+  const auto create = [quantise](Writer& writer) {
+    return schema::CreateQuantise(writer, quantise.to.scale,
+                                  static_cast<std::int8_t>(quantise.to.zero_point), quantise.planar);
+  };
+  if (!quantise.planar) {
+    add_elementwise_step(lowering).store(create);
+    return;
+  }
+  const Access output = lowering.access(lowering.output());
+  const Extent planes{output.channels * output.height, output.width, 1};
+  Step& step = lowering.add_step({lowering.access(lowering.input(), planes)}, {output});
+  step.reads_first = [all = Range{0, static_cast<std::uint32_t>(planes.height)}](Range) {
+    return all;
+  };
+  step.store(create);
+}
+
+void lower_node(Lowering& lowering, const op::Dequantise& dequantise) {
+  add_elementwise_step(lowering).store([from = dequantise.from](Writer& writer) {
+    return schema::CreateDequantise(writer, from.scale, static_cast<std::int8_t>(from.zero_point));
+  });
+}
+
+void lower_node(Lowering& lowering, const op::Lookup& lookup) {
+  add_elementwise_step(lowering).store([entries = lookup.entries](Writer& writer) {
+    const Span<const std::uint8_t> bytes = view_as<std::uint8_t>(entries);
+    return schema::CreateLookup(writer, writer.CreateVector(bytes.data(), bytes.size()));
+  });
+}
+
+void lower_node(Lowering& lowering, const op::Int8Binary& binary) {
+  add_elementwise_step(lowering).store([binary](Writer& writer) {
+    const FixedPoint fixed = fixed_point(binary.output);
+    const schema::Term a(binary.zero_points[0], binary.weights[0]);
+    const schema::Term b(binary.zero_points[1], binary.weights[1]);
+    return schema::CreateInt8Binary(writer, binary.function, &a, &b, fixed.multipliers.front(),
+                                    &fixed.rescale);
+  });
 }
 
 }  // namespace ingot::compiler

@@ -27,11 +27,14 @@ bool is_read_in_place(const Graph& graph, TensorId input) {
       return true;
     }
     const auto* conv = node.as<op::Conv>();
-    if (conv == nullptr || uses != 1 || node.inputs[0] != input || shape[0] != 1) {
+    const auto* rounding = node.as<op::Quantise>();
+    const bool is_planar = conv != nullptr ? conv->planar : rounding != nullptr && rounding->planar;
+    const bool reads_image = conv != nullptr || is_planar || node.as<op::Int8Conv>() != nullptr;
+    if (!reads_image || uses != 1 || node.inputs[0] != input || shape[0] != 1) {
       return false;
     }
     return rows_of(shape).height ==
-           (conv->planar ? shape[1] * shape[2] : natural_extent(shape).height);
+           (is_planar ? shape[1] * shape[2] : natural_extent(shape).height);
   };
   return std::all_of(graph.nodes.begin(), graph.nodes.end(), reads_rows) &&
          std::none_of(graph.outputs.begin(), graph.outputs.end(),

@@ -99,6 +99,14 @@ void lower_node(Lowering& lowering, const op::Pool& pool);
 void lower_node(Lowering& lowering, const op::Resize& resize);
 void lower_node(Lowering& lowering, const op::MatMul& product);
 void lower_node(Lowering& lowering, const op::Recurrent& recurrent);
+void lower_node(Lowering& lowering, const op::Quantise& quantise);
+void lower_node(Lowering& lowering, const op::Dequantise& dequantise);
+void lower_node(Lowering& lowering, const op::Lookup& lookup);
+void lower_node(Lowering& lowering, const op::Int8Conv& conv);
+void lower_node(Lowering& lowering, const op::Int8Binary& binary);
+void lower_node(Lowering& lowering, const op::Int8Pool& average);
+void lower_node(Lowering& lowering, const op::Int8Resize& blend);
+void lower_node(Lowering& lowering, const op::Int8Softmax& softmax);
 
 /// Adds an elementwise step for the current node, with operands that fit its broadcasting.
 Step& add_elementwise_step(Lowering& lowering);

@@ -85,9 +85,13 @@ void copy(Lowering& lowering, const Shape& shape, const Walk& from, const Walk& 
 }
 
 void copy_pixels(Lowering& lowering, const Access& from, const Access& to) {
-  lowering.add_step({from}, {to}).store([](Writer& writer) {
-    return schema::CreateUnary(writer, UnaryFunction::Identity);
-  });
+  Step& step = lowering.add_step({from}, {to});
+  // For bytes there is a much smaller kernel than Unary's.
+  if (from.type == Type::Int8 || from.type == Type::UInt8) {
+    step.store([](Writer& writer) { return schema::CreateLookup(writer); });
+  } else {
+    step.store([](Writer& writer) { return schema::CreateUnary(writer, UnaryFunction::Identity); });
+  }
 }
 
 Access broadcast(Lowering& lowering, TensorId id, const Shape& shape, Extent extent) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "compiler/graph/fixed_point.hpp"
 #include "compiler/lower/lowering.hpp"
 
 namespace ingot::compiler {
@@ -21,18 +22,30 @@ flatbuffers::Offset<schema::Sampling> write(Writer& writer, const Sampling& axis
                                       axis.weights.empty() ? nullptr : &axis.weights);
 }
 
-}  // namespace
+flatbuffers::Offset<schema::Int8Sampling> write_whole(Writer& writer, const Sampling& axis) {
+  const std::vector<std::int16_t> weights(axis.weights.begin(), axis.weights.end());
+  return schema::CreateInt8SamplingDirect(writer, &axis.sources,
+                                          weights.empty() ? nullptr : &weights);
+}
 
-void lower_node(Lowering& lowering, const op::Pool& pool) {
+schema::Averaging averaging_of(std::int32_t input_zero_point, const Requantisation& output) {
+  const FixedPoint fixed = fixed_point(output);
+  return {input_zero_point, fixed.multipliers.front(), fixed.rescale};
+}
+
+void lower_int8_pool(Lowering& lowering, const op::Pool& pool, schema::Averaging averaging) {
   for_each_image(lowering, [&](Step& step) {
     slide_over_rows(step, pool.window);
-    step.store([window = stored(pool.window), pooling = pool.pooling](Writer& writer) {
-      return schema::CreatePool(writer, &window, pooling);
+    step.store([window = stored(pool.window), pooling = pool.pooling, averaging](Writer& writer) {
+      return schema::CreateInt8Pool(writer, &window, pooling,
+                                    pooling == Pooling::Maximum ? nullptr : &averaging);
     });
   });
 }
 
-void lower_node(Lowering& lowering, const op::Resize& resize) {
+/// `create` stores the step's parameters, given the tables.
+template <class Create>
+void lower_resize(Lowering& lowering, const op::Resize& resize, Create create) {
   const auto tables = std::make_shared<const op::Resize>(resize);
   for_each_image(lowering, [&](Step& step) {
     step.scale = {step.outputs[0].height, step.inputs[0].height};
@@ -42,12 +55,71 @@ void lower_node(Lowering& lowering, const op::Resize& resize) {
                                                    sources + rows.end * tables->y.taps);
       return Range{*low, *high + 1};
     };
-    step.store([tables](Writer& writer) {
-      const auto down = write(writer, tables->y);
-      const auto across = write(writer, tables->x);
-      return schema::CreateResize(writer, down, across);
+    step.store([tables, create](Writer& writer) { return create(writer, *tables); });
+  });
+}
+
+void lower_int8_resize(Lowering& lowering, const op::Resize& resize, schema::Averaging averaging) {
+  lower_resize(lowering, resize, [averaging](Writer& writer, const op::Resize& tables) {
+    const auto down = write_whole(writer, tables.y);
+    const auto across = write_whole(writer, tables.x);
+    return schema::CreateInt8Resize(writer, down, across,
+                                    tables.y.weights.empty() ? nullptr : &averaging);
+  });
+}
+
+bool reads_int8(const Lowering& lowering) {
+  return lowering.graph[lowering.input()].type == Type::Int8;
+}
+
+}  // namespace
+
+void lower_node(Lowering& lowering, const op::Pool& pool) {
+  if (reads_int8(lowering)) {
+    lower_int8_pool(lowering, pool, {});
+    return;
+  }
+  for_each_image(lowering, [&](Step& step) {
+    slide_over_rows(step, pool.window);
+    step.store([window = stored(pool.window), pooling = pool.pooling](Writer& writer) {
+      return schema::CreatePool(writer, &window, pooling);
     });
   });
+}
+
+void lower_node(Lowering& lowering, const op::Int8Pool& average) {
+  const Window& window = average.pool.window;
+  const Shape& image = lowering.shape(lowering.input());
+  if (image[0] != 1 || window.is_padded() || window.y.size != image[1] ||
+      window.x.size != image[2]) {
+    lower_int8_pool(lowering, average.pool, averaging_of(average.zero_point, average.output));
+    return;
+  }
+  Requantisation of_sum = average.output;
+  of_sum.factors.front() /= static_cast<double>(image[1] * image[2]);
+  const Access means = lowering.access(lowering.output());
+  Step& step = lowering.add_step({lowering.access(lowering.input())},
+                                 {means, lowering.temporary(Type::Int32, means)});
+  step.sweep = Sweep::input_rows;
+  step.store([averaging = averaging_of(average.zero_point, of_sum)](Writer& writer) {
+    return schema::CreateInt8GlobalAverage(writer, &averaging);
+  });
+}
+
+void lower_node(Lowering& lowering, const op::Resize& resize) {
+  if (reads_int8(lowering)) {
+    lower_int8_resize(lowering, resize, {});
+    return;
+  }
+  lower_resize(lowering, resize, [](Writer& writer, const op::Resize& tables) {
+    const auto down = write(writer, tables.y);
+    const auto across = write(writer, tables.x);
+    return schema::CreateResize(writer, down, across);
+  });
+}
+
+void lower_node(Lowering& lowering, const op::Int8Resize& blend) {
+  lower_int8_resize(lowering, blend.resize, averaging_of(blend.zero_point, blend.output));
 }
 
 }  // namespace ingot::compiler

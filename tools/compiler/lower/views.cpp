@@ -27,6 +27,9 @@ bool takes_strides(const Graph& graph, const Node& node) {
   if (const auto* conv = node.as<op::Conv>()) {
     return !conv->planar;
   }
+  if (node.as<op::Quantise>() != nullptr) {
+    return false;
+  }
   return is_global_average(graph, node) ||
          (node.as<op::Gather>() == nullptr && node.as<op::Scatter>() == nullptr &&
           node.as<op::Reduce>() == nullptr && node.as<op::Cumulate>() == nullptr &&

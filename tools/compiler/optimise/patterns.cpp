@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "compiler/graph/expressions.hpp"
+
 namespace ingot::compiler {
 
 Producer sole_origin(Rewriter& rewriter, Value x) {
@@ -29,6 +31,28 @@ std::optional<std::vector<float>> per_channel(Value constant, Value x, std::int6
   const bool is_last_axes = std::equal(first, shape.end(), x.shape().end() - (shape.end() - first));
   return is_last_axes && constant.count() == channels ? std::optional(constant.floats())
                                                       : std::nullopt;
+}
+
+Value absorb_padding(Rewriter& rewriter, Value image, float fill, Window& window) {
+  Producer source = rewriter.producer(image);
+  // A signal is padded before it becomes an image of one row.
+  const bool is_row = source.as<op::Reshape>() != nullptr && image.rank() == 4 &&
+                      source.input().shape() == Shape{image.size(0), image.size(2), image.size(3)};
+  source = is_row ? rewriter.producer(source.input()) : source;
+  const auto* margins = source.as<op::Pad>();
+  if (margins == nullptr || image.rank() != 4 || !source.input(1).is_constant() || source.input(1).floats().front() != fill ||
+      margins->before.front() + margins->after.front() != 0 ||
+      margins->before.back() + margins->after.back() != 0) {
+    return {};
+  }
+  window.x.before += margins->before.end()[-2];
+  window.x.after += margins->after.end()[-2];
+  if (is_row) {
+    return unsqueeze(source.input(), 1);
+  }
+  window.y.before += margins->before[1];
+  window.y.after += margins->after[1];
+  return source.input();
 }
 
 Value affine_argument(const Producer& node) {

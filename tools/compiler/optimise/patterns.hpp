@@ -19,6 +19,9 @@ Value redo(const Producer& node, Op op, const Values& inputs);
 /// If `x` is seen as pixels of so many channels, the value of `constant` that each channel meets.
 std::optional<std::vector<float>> per_channel(Value constant, Value x, std::int64_t channels);
 
+/// Takes a margin of `fill` into the window; returns the image without it, or no value.
+Value absorb_padding(Rewriter& rewriter, Value image, float fill, Window& window);
+
 /// x * scale + shift, per channel.
 struct Affine {
   Value x;

@@ -15,6 +15,7 @@ class Producer {
   Producer() = default;
   Producer(Builder& builder, const Node& node) : builder_(&builder), node_(&node) {}
 
+  explicit operator bool() const { return node_ != nullptr; }
   /// Null unless there is a node, and of that kind.
   template <class Kind>
   const Kind* as() const {

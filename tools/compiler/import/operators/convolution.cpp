@@ -252,12 +252,17 @@ Value convolve(const Call& call, Value x, Value weights, Value bias, const Windo
   return channels_first(is_row ? merge_axes(y, 1, 3) : y);
 }
 
-Value convolve(const Call& call, Value x, Value weights, Value bias) {
-  const Shape kernel = kernel_of(call, x, weights);
+std::int64_t checked_groups(const Call& call, Value x, Value weights) {
+  kernel_of(call, x, weights);
   const std::int64_t groups = groups_of(call);
   check_channels(x, weights, weights.size(1) * groups, groups);
+  return groups;
+}
+
+Value convolve(const Call& call, Value x, Value weights, Value bias) {
+  const std::int64_t groups = checked_groups(call, x, weights);
   return convolve(call, x, weights, flat_bias(call, bias, weights.size(0)),
-                  padded_windows(call, kernel, sizes(x.shape(), 2)), groups);
+                  padded_windows(call, sizes(weights.shape(), 2), sizes(x.shape(), 2)), groups);
 }
 
 Family convolution_operators() {

@@ -11,6 +11,9 @@ namespace ingot::compiler::importer {
 Value convolve(const Call& call, Value x, Value weights, Value bias, const Windows& windows,
                std::int64_t groups);
 
+/// The call's number of groups, having checked that the weights suit it and the image.
+std::int64_t checked_groups(const Call& call, Value x, Value weights);
+
 /// ONNX's Conv on these tensors, with the call's attributes.
 Value convolve(const Call& call, Value x, Value weights, Value bias);
 

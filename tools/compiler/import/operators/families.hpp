@@ -18,6 +18,7 @@ Family matrix_operators();
 Family movement_operators();
 Family normalisation_operators();
 Family pooling_operators();
+Family quantised_operators();
 Family recurrent_operators();
 Family reduction_operators();
 Family resize_operators();

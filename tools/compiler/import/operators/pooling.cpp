@@ -1,3 +1,5 @@
+#include "compiler/import/operators/pooling.hpp"
+
 #include <algorithm>
 
 #include "compiler/import/operators/common.hpp"
@@ -57,24 +59,8 @@ Value pool(Value x, const Windows& windows, Pooling pooling) {
   return channels_first(x);
 }
 
-Value average_pool(Call& call) {
-  const Value x = call.input_of_rank(0, 3, any_rank);
-  const auto [windows, overhang] = pool_windows(call, x);
-  if (!call.flag("count_include_pad")) {
-    return pool(x, windows, Pooling::Average);
-  }
-  Value y = pool(x, windows, Pooling::PaddedAverage);
-  // The stated padding counts in the divisor, but what ceil_mode adds to it does not.
-  for (int axis = 0; axis < length(windows); ++axis) {
-    if (const std::int64_t beyond = ceil_divide(overhang[axis], windows[axis].dilation);
-        beyond > 0) {
-      std::vector<float> factors(call.reserve_table({y.size(2 + axis)}), 1);
-      factors.back() =
-          static_cast<float>(windows[axis].size) / static_cast<float>(windows[axis].size - beyond);
-      y = y * along(vector_constant(call, factors), 2 + axis, y.rank());
-    }
-  }
-  return y;
+Value apply_average_pool(Call& call) {
+  return average_pool(call, call.input_of_rank(0, 3, any_rank));
 }
 
 /// For each window, the flat position in x of its first maximum.
@@ -153,6 +139,25 @@ Value max_unpool(Call& call) {
 
 }  // namespace
 
+Value average_pool(const Call& call, Value x) {
+  const auto [windows, overhang] = pool_windows(call, x);
+  if (!call.flag("count_include_pad")) {
+    return pool(x, windows, Pooling::Average);
+  }
+  Value y = pool(x, windows, Pooling::PaddedAverage);
+  // The stated padding counts in the divisor, but what ceil_mode adds to it does not.
+  for (int axis = 0; axis < length(windows); ++axis) {
+    if (const std::int64_t beyond = ceil_divide(overhang[axis], windows[axis].dilation);
+        beyond > 0) {
+      std::vector<float> factors(call.reserve_table({y.size(2 + axis)}), 1);
+      factors.back() =
+          static_cast<float>(windows[axis].size) / static_cast<float>(windows[axis].size - beyond);
+      y = y * along(vector_constant(call, factors), 2 + axis, y.rank());
+    }
+  }
+  return y;
+}
+
 Family pooling_operators() {
   return {
       "Pooling",
@@ -161,7 +166,7 @@ Family pooling_operators() {
            {1},
            1,
            "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides",
-           average_pool},
+           apply_average_pool},
           {"GlobalAveragePool", {1}, 1, "", global_pool<Reduction::Mean>},
           {"GlobalLpPool", {1}, 1, "p", global_lp_pool},
           {"GlobalMaxPool", {1}, 1, "", global_pool<Reduction::Maximum>},

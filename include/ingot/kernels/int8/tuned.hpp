@@ -1,0 +1,27 @@
+#pragma once
+
+// Chooses this instruction set's int8 convolutions. Each provides `TunedConv` and `TunedDepthwise`:
+// `suits` says whether a verified step has the packing and scratch that `run` needs.
+
+#include "ingot/detail/call.hpp"
+#include "ingot/kernels/int8/conv_portable.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+struct TunedConv {
+  static bool suits(const schema::Step& /*step*/) { return true; }
+  static void run(const Int8Convolution& job, Range rows, const Call& /*call*/) {
+    convolve_portably(job, rows);
+  }
+};
+
+struct TunedDepthwise {
+  static bool suits(const schema::Step& /*step*/) { return true; }
+  static void run(const Int8Convolution& job, Range rows, const Call& /*call*/) {
+    depthwise_portably(job, rows);
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ingot/steps/int8/filters.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Int8Depthwise> : WindowedStep<schema::Int8Depthwise> {
+  static bool check(const Operands& operands) {
+    const auto& conv = operands.parameters<schema::Int8Depthwise>();
+    return operands.has(2, 2) && is_int8(operands.input(0)) && is_int8(operands.output()) &&
+           operands.input(0).channels() == operands.output().channels() &&
+           is_sound(*conv.rescale()) &&
+           has_sound_panels<schema::Int8Depthwise>(operands, 1, tap_count(*conv.window()));
+  }
+
+  static bool suits(const schema::Step& step) { return TunedDepthwise::suits(step); }
+
+  static bool run(const Call& call, Range rows) {
+    const Int8Convolution job = int8_convolution_of<schema::Int8Depthwise>(call, 1);
+    suits(call.step) ? TunedDepthwise::run(job, rows, call) : depthwise_portably(job, rows);
+    return true;
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

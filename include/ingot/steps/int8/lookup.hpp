@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "ingot/steps/elementwise.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Lookup> : StepDefaults {
+  static bool check(const Operands& operands) {
+    const auto* entries = operands.parameters<schema::Lookup>().entries();
+    // Whole pixels may be broadcast, but not single elements.
+    return is_elementwise(operands, 1) && operands.all(is_bytes) &&
+           (operands.input(0).channels() != 1 || is_one_to_one(operands)) &&
+           (entries == nullptr || entries->size() == 256);
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const auto* entries = call.parameters<schema::Lookup>().entries();
+    return for_each_runs(call, rows, [&](const Runs& runs) {
+      for (std::size_t run = 0; run < runs.count; ++run) {
+        const auto* input = runs.inputs[0].run<const std::uint8_t>(run);
+        auto* output = runs.output.run<std::uint8_t>(run);
+        if (entries == nullptr) {
+          std::memmove(output, input, runs.length);
+        } else {
+          look_up(entries->data(), input, runs.length, output);
+        }
+      }
+    });
+  }
+
+ private:
+  static void look_up(const std::uint8_t* entries, const std::uint8_t* input, std::size_t count,
+                      std::uint8_t* output) {
+#pragma GCC unroll 4
+    for (std::size_t index = 0; index < count; ++index) {
+      output[index] = entries[input[index]];
+    }
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

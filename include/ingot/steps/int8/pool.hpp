@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ingot/kernels/int8/pool.hpp"
+#include "ingot/steps/windowed.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Int8Pool> : WindowedStep<schema::Int8Pool> {
+  static bool check(const Operands& operands) {
+    const auto& pool = operands.parameters<schema::Int8Pool>();
+    return operands.has(1, 1) && operands.all(is_int8) &&
+           operands.input(0).channels() == operands.output().channels() &&
+           is_sound(*pool.window(), operands.output()) && pool.pooling() <= schema::Pooling::MAX &&
+           (pool.pooling() == schema::Pooling::Maximum ||
+            (pool.averaging() != nullptr && is_sound(pool.averaging()->rescale())));
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const Image input = call.input(0);
+    const Image output = call.output();
+    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
+      pool_int8(input, output, call.parameters<schema::Int8Pool>(), y);
+    }
+    return true;
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/kernels/int8/quantise.hpp"
+#include "ingot/steps/elementwise.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Quantise> : StepDefaults {
+  static bool check(const Operands& operands) {
+    if (!operands.has(1, 1)) {
+      return false;
+    }
+    const schema::Operand& input = operands.input(0);
+    const schema::Operand& output = operands.output();
+    const std::uint32_t plane_rows = product({output.channels(), output.height()});
+    return is_float32(input) && is_int8(output) &&
+           (operands.parameters<schema::Quantise>().planar()
+                ? has_shape(input, plane_rows, output.width(), 1) && input.pixel_stride() == 1
+                : same_shape(input, output));
+  }
+
+  static Range reads(const schema::Step& step, std::uint32_t input, Range rows) {
+    return parameters_of<schema::Quantise>(step).planar() ? WholeStep::reads(step, input, rows)
+                                                          : rows;
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const auto& rule = call.parameters<schema::Quantise>();
+    if (!rule.planar()) {
+      return for_each_runs(call, rows, [&](const Runs& runs) {
+        for (std::size_t run = 0; run < runs.count; ++run) {
+          quantise(runs.inputs[0].run<float>(run), runs.length, rule.scale(), rule.zero_point(),
+                   runs.output.run<std::int8_t>(run), 1);
+        }
+      });
+    }
+    const Image input = call.input(0);
+    const Image output = call.output();
+    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
+      for (std::uint32_t plane = 0; plane < output.channels; ++plane) {
+        quantise(input.row<float>(plane * output.height + y), output.width, rule.scale(),
+                 rule.zero_point(), output.row<std::int8_t>(y) + plane, output.pixel_stride);
+      }
+    }
+    return true;
+  }
+};
+
+template <>
+struct Step<schema::Op::Dequantise> : StepDefaults {
+  static bool check(const Operands& operands) {
+    return is_one_to_one(operands) && is_int8(operands.input(0)) && is_float32(operands.output());
+  }
+
+  static bool run(const Call& call, Range rows) {
+    const auto& rule = call.parameters<schema::Dequantise>();
+    return for_each_runs(call, rows, [&](const Runs& runs) {
+      for (std::size_t run = 0; run < runs.count; ++run) {
+        dequantise(runs.inputs[0].run<std::int8_t>(run), runs.length, rule.scale(),
+                   rule.zero_point(), runs.output.run<float>(run));
+      }
+    });
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/graph/ops.hpp"
+#include "ingot/detail/ports.hpp"
+
+namespace ingot::compiler {
+
+/// A requantisation as plans store it. The largest factor gets all 31 bits of its multiplier, and
+/// the others share its shift, so that kernels keep that in a register.
+struct FixedPoint {
+  detail::schema::Rescale rescale;
+  std::vector<std::int32_t> multipliers;
+};
+
+/// Needs a `largest_sum` above 0.
+FixedPoint fixed_point(const Requantisation& requantisation);
+
+/// The largest magnitude that a sum may have; 0 if the factors cannot be stored at all.
+std::int64_t largest_sum(const Requantisation& requantisation);
+
+}  // namespace ingot::compiler

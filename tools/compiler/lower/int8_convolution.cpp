@@ -1,0 +1,109 @@
+// Lowers an int8 convolution to an Int8Conv or Int8Depthwise step for each image of its batch.
+
+#include <algorithm>
+
+#include "compiler/graph/fixed_point.hpp"
+#include "compiler/lower/int8_tiling.hpp"
+#include "compiler/lower/lowering.hpp"
+#include "ingot/kernels/int8/filters.hpp"
+
+namespace ingot::compiler {
+namespace {
+
+struct Int8Filters {
+  /// [filter][y][x][channel].
+  Span<const std::int8_t> weights;
+  Span<const std::int32_t> bias;
+  /// Empty for Int32 sums.
+  std::vector<std::int32_t> multipliers;
+};
+
+void pack_filter(const Int8Filters& filters, const Int8ConvShape& shape,
+                 const schema::Packing& packing, std::int64_t filter, std::int32_t* panel,
+                 std::int64_t column) {
+  const std::int64_t tile = packing.tile();
+  const std::int64_t group = packing.depth_group();
+  const std::int64_t length = shape.depth() / packing.segments();
+  const std::int64_t height = shape.window.y.size;
+  auto* weights = reinterpret_cast<std::int8_t*>(panel + 2 * tile);
+  std::int64_t bias = filters.bias[filter];
+  for (std::int64_t index = 0; index < shape.depth(); ++index) {
+    const std::int64_t source =
+        shape.is_depthwise ? index % height * shape.window.x.size + index / height : index;
+    const std::int8_t weight = filters.weights[filter * shape.depth() + source];
+    const std::int64_t place = index / length * packing.segment_depth() + index % length;
+    weights[(place / group * tile + column) * group + place % group] = weight;
+    bias -= std::int64_t{weight} * packing.input_offset();
+  }
+  // This may wrap; the sum then wraps back.
+  panel[column] = static_cast<std::int32_t>(bias);
+  panel[tile + column] = filters.multipliers.empty() ? 0 : filters.multipliers[filter];
+}
+
+Bytes pack(const Int8Filters& filters, const Int8ConvShape& shape, const schema::Packing& packing) {
+  const std::int64_t tile = packing.tile();
+  const std::int64_t panels = divide_up(shape.filters, tile);
+  const std::int64_t words = detail::panel_words(packing);
+  std::vector<std::int32_t> packed(shape.groups * panels * words);
+  for (std::int64_t group = 0; group < shape.groups; ++group) {
+    for (std::int64_t filter = 0; filter < shape.filters; ++filter) {
+      pack_filter(filters, shape, packing, group * shape.filters + filter,
+                  &packed[(group * panels + filter / tile) * words], filter % tile);
+    }
+  }
+  return bytes_of(packed);
+}
+
+Int8ConvShape shape_of(const Lowering& lowering, const op::Int8Conv& conv, const Extent& output) {
+  const std::int64_t channels = lowering.shape(lowering.input(1))[3];
+  const bool is_depthwise = channels == 1 && conv.groups == output.channels &&
+                            lowering.graph[lowering.input()].type == Type::Int8 &&
+                            !conv.output.factors.empty();
+  const std::int64_t groups = is_depthwise ? 1 : conv.groups;
+  return {{conv.window, groups, channels, output.channels / groups, output.height, output.width},
+          is_depthwise,
+          conv.window.is_pointwise()};
+}
+
+}  // namespace
+
+void lower_node(Lowering& lowering, const op::Int8Conv& conv) {
+  // A pointwise convolution takes a whole batch, of any rank, as one image.
+  const bool is_one_step = conv.window.is_pointwise();
+  const auto access = [&](TensorId id, std::int64_t item) {
+    return is_one_step ? lowering.access(id) : lowering.image(id, item);
+  };
+  const Int8ConvShape shape = shape_of(lowering, conv, access(lowering.output(), 0));
+  const Int8Tiling tiling = choose_int8_tiling(shape, lowering.options);
+  const bool rescales = !conv.output.factors.empty();
+  const FixedPoint fixed = rescales ? fixed_point(conv.output) : FixedPoint();
+  const Int8Filters filters{view_as<std::int8_t>(*lowering.graph[lowering.input(1)].data),
+                            view_as<std::int32_t>(*lowering.graph[lowering.input(2)].data),
+                            fixed.multipliers};
+  const Access weights = lowering.constant(Type::Int32, pack(filters, shape, tiling.packing));
+  const schema::Window window = stored(conv.window);
+  for (std::int64_t item = 0; item < (is_one_step ? 1 : lowering.shape(lowering.input())[0]);
+       ++item) {
+    Step& step = lowering.add_step({access(lowering.input(), item), weights},
+                                   {access(lowering.output(), item)});
+    slide_over_rows(step, conv.window);
+    step.macs = shape.height * shape.width * shape.groups * shape.filters * shape.depth();
+    step.scratch_bytes = tiling.scratch_bytes;
+    step.slack = tiling.slack;
+    step.cycles = tiling.cycles;
+    if (shape.is_depthwise) {
+      step.store([window, packing = tiling.packing, rescale = fixed.rescale,
+                  border = conv.border](Writer& writer) {
+        return schema::CreateInt8DepthwiseDirect(writer, &window, &packing, &rescale, &border);
+      });
+    } else {
+      step.store([window, packing = tiling.packing, rescale = fixed.rescale, rescales,
+                  border = conv.border, groups = conv.groups](Writer& writer) {
+        return schema::CreateInt8ConvDirect(writer, &window, &packing,
+                                            rescales ? &rescale : nullptr, &border, groups);
+      });
+    }
+  }
+}
+
+}  // namespace ingot::compiler

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "compiler/quantise/patterns.hpp"
+
+namespace ingot::compiler {
+
+/// The bytes that an integer node must give: what they mean, and the range that a clamp leaves.
+struct Rounding {
+  Quantisation to;
+  std::int32_t min = INT8_MIN;
+  std::int32_t max = INT8_MAX;
+
+  /// Accounts for a clamp that comes before all that it holds so far.
+  void clamp_first(float low, float high);
+  /// For sums of which one unit is worth so much.
+  Requantisation of_units(std::vector<double> units) const;
+};
+
+/// The integer form of a Conv node, or no value. Without a rounding it gives Int32 sums.
+Value integer_convolution(Rewriter& rewriter, const Producer& node,
+                          std::optional<Rounding> rounding);
+
+}  // namespace ingot::compiler

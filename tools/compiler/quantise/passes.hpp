@@ -1,0 +1,25 @@
+#pragma once
+
+// A quantised graph arrives as float nodes between Dequantise and Quantise, whether it was imported
+// or calibrated. These passes turn as much of that as they can into integer nodes.
+
+#include "compiler/graph/graph.hpp"
+
+namespace ingot::compiler {
+
+bool is_quantised(const Graph& graph);
+
+/// Runs every pass below, in the order in which they help each other.
+void make_integer(Graph& graph);
+
+/// Gives each input and output of bytes the scale and zero point that the graph reads into it.
+void describe_quantised_ports(Graph& graph);
+/// Moves Dequantise after, and Quantise before, the nodes that only move or pick elements.
+void move_conversions(Graph& graph);
+/// Whatever computes bytes from one tensor of bytes, element by element, becomes one table or none.
+void fuse_lookups(Graph& graph);
+/// A float node with quantised inputs and a quantised result becomes its integer form, which is
+/// within one step of it. A node whose constants are not whole multiples of a scale stays as it is.
+void select_integer_nodes(Graph& graph);
+
+}  // namespace ingot::compiler

@@ -1,0 +1,38 @@
+#pragma once
+
+// What the passes over quantised graphs look for.
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "compiler/optimise/rewriter.hpp"
+
+namespace ingot::compiler {
+
+/// Int8 values, and what they mean.
+struct Quantised {
+  Value bytes;
+  Quantisation meaning;
+};
+
+/// What `x` is dequantised from; or for a constant, bytes that would give it.
+std::optional<Quantised> quantised_form(Rewriter& rewriter, Value x);
+
+/// The fewest equal steps from zero to the largest magnitude such that every value lies on one, if
+/// 255 are enough. Folding turns quantised constants into floats; this finds their integers again.
+std::optional<int> count_steps(Span<const float> values);
+
+float largest_magnitude(Span<const float> values);
+
+/// What Quantise gives for one number.
+std::int32_t quantised_value(float value, Quantisation to);
+
+/// Whether the node only moves or picks elements, of its first `data_inputs`.
+bool only_moves(const Producer& node);
+std::size_t data_inputs(const Producer& node);
+
+/// A reduction as a pool: the image, and the window that covers the reduced axes.
+std::pair<Value, Window> as_pool(Value x, const op::Reduce& reduction);
+
+}  // namespace ingot::compiler
