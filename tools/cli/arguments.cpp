@@ -56,6 +56,9 @@ void add_compile_flags(CLI::App& command, CompileFlags& flags) {
       ->type_name("SIZE");
   command.add_option("--threads", plain.threads, "How many threads will share a run")
       ->check(CLI::Range(1, static_cast<int>(detail::max_threads)));
+  command.add_flag_callback(
+      "--keep-channels", [&plain] { plain.removes_channels = false; },
+      "Compute even the channels that are constant or unused");
   command.add_flag("--strict", plain.strict, "Refuse what would otherwise be repaired");
 }
 

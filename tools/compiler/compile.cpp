@@ -25,6 +25,9 @@ Compiled compile_graph(Graph graph, const Options& options) {
     if (is_integer) {
       make_integer(graph);
     }
+    if (options.removes_channels) {
+      remove_channels(graph);
+    }
   }
   return {write_plan(schedule(graph, target, options)), graph.notes};
 }

@@ -35,4 +35,8 @@ void read_inputs_directly(Graph& graph);
 /// Runs early the nodes that free more memory than they take.
 void order_nodes(Graph& graph);
 
+/// Drops the channels that never vary or that nothing reads. It is no part of `optimise`, as it
+/// needs a quantised graph in its integer form.
+void remove_channels(Graph& graph);
+
 }  // namespace ingot::compiler

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <numeric>
+#include <vector>
+
+#include "compiler/graph/graph.hpp"
+
+namespace ingot::compiler {
+
+/// Disjoint sets of a graph's tensors, each of which starts alone.
+class TensorSets {
+ public:
+  explicit TensorSets(const Graph& graph) : parents_(graph.tensors.size()) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+
+  /// The same for all of one set.
+  TensorId leader(TensorId id) {
+    while (parents_[id] != id) {
+      id = parents_[id] = parents_[parents_[id]];
+    }
+    return id;
+  }
+
+  void join(TensorId a, TensorId b) { parents_[leader(b)] = leader(a); }
+
+ private:
+  std::vector<TensorId> parents_;
+};
+
+}  // namespace ingot::compiler
