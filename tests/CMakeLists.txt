@@ -1,12 +1,10 @@
 # Each folder here that holds C++ becomes one program, test_FOLDER, so a new file or folder needs no
-# edit. The folders that test kernels become one program per instruction set, test_FOLDER_SET.
+# edit.
 
-set(per_instruction_set kernels steps)
 set(interpreter_only vision)
 set(without_importer graph optimise lower schedule arena interpreter quantise engine files)
 
 find_package(Threads REQUIRED)
-include(CheckCXXSourceRuns)
 
 add_library(ingot_test_main STATIC main.cpp)
 target_compile_options(ingot_test_main PRIVATE -O0)
@@ -14,34 +12,17 @@ target_compile_definitions(ingot_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSE
 target_include_directories(ingot_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ingot_test_main PUBLIC ingot_doctest)
 
-function(ingot_test_program name sources)
+function(ingot_test name sources)
   add_executable(test_${name} ${sources})
   target_compile_definitions(test_${name} PRIVATE INGOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(test_${name} PRIVATE
     ${ARGN} ingot::ingot ingot_test_main ingot_warnings ingot_quick_build Threads::Threads)
-endfunction()
-
-function(ingot_test name sources)
-  ingot_test_program(${name} "${sources}" ${ARGN})
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-function(ingot_test_on instruction_set folder sources)
-  set(name ${folder}_${instruction_set})
-  ingot_test_program(${name} "${sources}")
-  target_compile_options(test_${name} PRIVATE ${ingot_flags_${instruction_set}})
-  if(NOT CMAKE_CROSSCOMPILING)
-    check_cxx_source_runs("#include <sys/auxv.h>
-      int main() { return (${ingot_probe_${instruction_set}}) ? 0 : 1; }" cpu_has_${instruction_set})
-  endif()
-  if(CMAKE_CROSSCOMPILING OR cpu_has_${instruction_set})
-    add_test(NAME ${name} COMMAND test_${name})
-  else()
-    set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
-    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "this CPU lacks ${instruction_set}")
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "lacks")
-  endif()
-endfunction()
+if(NOT INGOT_BUILD_TOOLS)
+  add_subdirectory(../tools/engine engine_builds)
+endif()
 
 file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.cpp)
 list(TRANSFORM folders REPLACE "/.*" "")
@@ -64,10 +45,8 @@ endif()
 
 foreach(folder IN LISTS folders)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(folder IN_LIST per_instruction_set)
-    foreach(instruction_set IN LISTS ingot_instruction_sets)
-      ingot_test_on(${instruction_set} ${folder} "${sources}")
-    endforeach()
+  if(folder STREQUAL steps)
+    ingot_test(${folder} "${sources}" ingot_engine)
   elseif(folder IN_LIST interpreter_only)
     ingot_test(${folder} "${sources}")
   elseif(INGOT_BUILD_TOOLS AND folder IN_LIST without_importer)

@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 # The linker keeps one copy of each inline function, and might keep the AVX-512 copy of one from the
 # standard library. So each build is sealed: everything but its entry point is made local.
 foreach(name IN LISTS ingot_instruction_sets)
-  set(entry ingot_engine_${name})
+  string(MAKE_C_IDENTIFIER ingot_engine_${name} entry)
   add_library(${entry} OBJECT build.cpp)
   target_include_directories(${entry} PRIVATE ${PROJECT_SOURCE_DIR}/tools)
   target_link_libraries(${entry} PRIVATE ingot::ingot ingot_warnings)

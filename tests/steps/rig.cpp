@@ -1,0 +1,149 @@
+#include "steps/rig.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <new>
+#include <string>
+
+#include "engine/engine.hpp"
+
+namespace ingot::testing {
+namespace {
+
+/// Four of them are a NaN.
+constexpr std::byte poison{0xFF};
+constexpr std::size_t guard_bytes = 256;
+constexpr std::align_val_t alignment{64};
+
+struct Release {
+  void operator()(std::byte* bytes) const { operator delete(bytes, alignment); }
+};
+
+std::unique_ptr<std::byte, Release> allocate(std::size_t bytes) {
+  return std::unique_ptr<std::byte, Release>(
+      static_cast<std::byte*>(operator new(bytes, alignment)));
+}
+
+std::uint32_t aligned(std::size_t bytes) {
+  return static_cast<std::uint32_t>((bytes + 63) / 64 * 64);
+}
+
+/// Calls `body(offset in the arena, offset in a dense copy, bytes)` for each pixel.
+template <class Body>
+void for_each_pixel(const schema::Operand& operand, Body body) {
+  const std::size_t element = size_of(operand.type());
+  const std::size_t bytes = operand.channels() * element;
+  for (std::size_t pixel = 0; pixel < std::size_t{operand.height()} * operand.width(); ++pixel) {
+    body(operand.offset() + pixel * operand.pixel_stride() * element, pixel * bytes, bytes);
+  }
+}
+
+bool are_close(const std::byte* got, const std::byte* expected, float tolerance) {
+  float a = 0;
+  float b = 0;
+  std::memcpy(&a, got, sizeof a);
+  std::memcpy(&b, expected, sizeof b);
+  return a == b || (std::isnan(a) && std::isnan(b)) ||
+         std::fabs(a - b) <= tolerance * (1 + std::fabs(b));
+}
+
+}  // namespace
+
+std::uint32_t lanes_of(std::string_view build) {
+  if (build.substr(0, 6) == "avx512") {
+    return 16;
+  }
+  if (build == "avx2") {
+    return 8;
+  }
+  return build == "portable" ? 1 : 4;
+}
+
+schema::Operand Rig::place(const schema::Operand& shape, const void* values) {
+  const schema::Operand operand(aligned(arena_.size() + guard_bytes), shape.height(), shape.width(),
+                                shape.channels(), shape.pixel_stride(), shape.height(), 0,
+                                shape.space(), shape.type());
+  for_each_pixel(operand, [&](std::size_t to, std::size_t from, std::size_t bytes) {
+    arena_.resize(to + bytes, poison);
+    if (values != nullptr) {
+      std::memcpy(&arena_[to], static_cast<const std::byte*>(values) + from, bytes);
+    }
+  });
+  return operand;
+}
+
+Writer Rig::write_plan(schema::Op kind, const WriteOp& write, std::uint32_t band) const {
+  Writer writer;
+  writer.ForceVectorAlignment(0, 1, 64);
+  const auto constants = writer.CreateVector(std::vector<std::uint8_t>());
+  const auto op = write(writer);
+  const auto inputs = writer.CreateVectorOfStructs(inputs_);
+  const auto outputs = writer.CreateVectorOfStructs(outputs_);
+  const schema::Region scratch(aligned(arena_.size() + guard_bytes), aligned(scratch_bytes));
+  const schema::Pace pace(band, 0, 0, 1);
+  const schema::Chain chain(1, std::max(inputs_[0].height(), outputs_[0].height()));
+  const auto step = schema::CreateStep(writer, kind, op, inputs, outputs, 0, &scratch, slack,
+                                       band == 0 ? nullptr : &pace, band == 0 ? nullptr : &chain);
+  const auto steps = writer.CreateVector(&step, 1);
+  const auto ports = writer.CreateVector(std::vector<flatbuffers::Offset<schema::Port>>());
+  const auto target = writer.CreateString("portable");
+  schema::FinishSizePrefixedPlanBuffer(
+      writer, schema::CreatePlan(writer, detail::format_version, target,
+                                 scratch.offset() + scratch.bytes() + guard_bytes, 1, ports, ports,
+                                 steps, constants));
+  return writer;
+}
+
+void Rig::check_and_erase_outputs(std::byte* arena) const {
+  for (std::size_t output = 0; output < outputs_.size(); ++output) {
+    const Type type = outputs_[output].type();
+    const std::size_t element = size_of(type);
+    std::vector<std::size_t> wrong_elements;
+    for_each_pixel(outputs_[output], [&](std::size_t got, std::size_t wanted, std::size_t bytes) {
+      for (std::size_t at = 0; at < bytes; at += element) {
+        const std::byte* expected = &expected_[output][wanted + at];
+        if (type == Type::Float32 ? !are_close(arena + got + at, expected, tolerance)
+                                  : std::memcmp(arena + got + at, expected, element) != 0) {
+          wrong_elements.push_back((wanted + at) / element);
+        }
+      }
+      std::fill_n(arena + got, bytes, poison);
+    });
+    REQUIRE_MESSAGE(wrong_elements.empty(), "output ", output, " has ", wrong_elements.size(),
+                    " wrong elements, from ", wrong_elements[0]);
+  }
+}
+
+void Rig::check(schema::Op kind, const WriteOp& write) {
+  for (const std::uint32_t band : bands) {
+    const Writer writer = write_plan(kind, write, band);
+    const std::size_t plan_bytes = writer.GetSize() + detail::word_bytes;
+    const auto stored = allocate(plan_bytes);
+    std::memcpy(stored.get(), writer.GetBufferPointer(), writer.GetSize());
+    const Result<Plan> plan = Plan::open({stored.get(), plan_bytes}, Checksum::skip);
+    REQUIRE_MESSAGE(plan, std::string(plan.error().message()));
+    std::vector<std::byte> before = arena_;
+    before.resize(plan->arena_bytes(), poison);
+    const auto arena = allocate(before.size());
+
+    for (const std::string& build : engine::instruction_sets()) {
+      INFO(build, ", in bands of ", band);
+      std::copy(before.begin(), before.end(), arena.get());
+      const auto interpreter = engine::make_engine(build);
+      const Status opened = interpreter->open(*plan, {arena.get(), before.size()});
+      REQUIRE_MESSAGE(opened, std::string(opened.error().message()));
+      REQUIRE_FALSE((is_tuned_on(build) && interpreter->falls_back(0)));
+      REQUIRE(interpreter->run({}));
+      check_and_erase_outputs(arena.get());
+      std::fill_n(arena.get() + aligned(arena_.size() + guard_bytes), aligned(scratch_bytes),
+                  poison);
+      REQUIRE_MESSAGE(std::equal(before.begin(), before.end(), arena.get()),
+                      "the step wrote outside its outputs and scratch");
+    }
+  }
+}
+
+}  // namespace ingot::testing
