@@ -2,54 +2,93 @@
 #
 #   make                 the ingot command, at build/ingot
 #   make demo            find the faces in a picture; see examples/face_detect/demo.mk
-#   make test            every test, on this machine and under QEMU
-#   make test-host       only this machine's; likewise test-aarch64, test-armv7 and test-sanitize
+#   make deb, make wheel the packages, in build/dist
+#   make test            the tests on this machine, under QEMU, and of the packages
+#   make test-NAME       one part of that, or a further check; docs/building.md lists them
 #   make measure TARGET=aarch64 MODEL=model.onnx [FLAGS='compile options'] [PROFILE=1]
 #                        count the instructions of one inference under QEMU
 #   make lint            formatting and static checks
 #   make clean
 
 JOBS ?= $(shell nproc)
+# A first build takes a third of the time. OFF, given before that, makes rebuilds quicker.
+UNITY ?= ON
 # The distribution's interpreter, which sees the distribution's NumPy.
 PYTHON ?= /usr/bin/python3
 EMULATED := aarch64 armv7
+# Beside the host's, the builds that have kernels or sources of their own.
+LINTED := aarch64-dotprod armv7 cortex-m4 cortex-m55
 
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS) --test-dir
+# Lets the packages' builds take objects from this one.
+export CCACHE_BASEDIR := $(CURDIR)
 
 .DEFAULT_GOAL := build/ingot
 .NOTPARALLEL:
 .SECONDARY:
-.PHONY: build/ingot build-packages test test-host measure lint clean
+.PHONY: build/ingot build-packages deb wheel test test-host test-python test-package test-threads \
+  measure lint clean
 
 build-packages:
 	@scripts/install-packages build
 
 # CMake writes this file only once it has configured without error.
 build/cmake_install.cmake: | build-packages
-	cmake --preset default
+	cmake --preset default -DCMAKE_UNITY_BUILD=$(UNITY)
 
 build/%/cmake_install.cmake: | build-packages
-	cmake --preset $*
+	@scripts/install-packages $*
+	cmake --preset $* -DCMAKE_UNITY_BUILD=$(UNITY)
 
 build/ingot: build/cmake_install.cmake
 	@cmake --build build --parallel $(JOBS) --target ingot
 
-test: test-host $(EMULATED:%=test-%)
+deb: build/ingot
+	@scripts/install-packages deb
+	rm -f build/dist/*.deb
+	cpack --config build/CPackConfig.cmake -B build/dist
+
+build/python/bin/pip: | build-packages
+	@scripts/install-packages python
+	$(PYTHON) -m venv --system-site-packages build/python
+
+# With the compiler, warnings and folder depth of build/, ccache has most of the objects.
+wheel: build/python/bin/pip
+	rm -f build/dist/*.whl
+	CXX=$${CXX:-c++} build/python/bin/pip wheel --no-deps --wheel-dir build/dist . \
+	  --config-settings build-dir=build-wheel \
+	  --config-settings cmake.define.INGOT_WARNINGS_AS_ERRORS=ON
+
+test: test-host $(EMULATED:%=test-%) test-python test-package
 
 test-host: build/cmake_install.cmake
 	@scripts/install-packages test
 	cmake --build build --parallel $(JOBS)
 	$(CTEST) build
 
-packages-sanitize:
-	@scripts/install-packages test
-
-packages-%: build/ingot
+test-%: build/ingot build/%/cmake_install.cmake
 	@scripts/install-packages test $*
-
-test-%: packages-% build/%/cmake_install.cmake
 	cmake --build build/$* --parallel $(JOBS)
 	$(CTEST) build/$*
+
+test-threads: build/ingot build/threads/cmake_install.cmake
+	@scripts/install-packages test
+	cmake --build build/threads --parallel $(JOBS) --target replay_plans
+	$(CTEST) build/threads --tests-regex threaded
+
+# The latest FlatBuffers and xsimd, for test-current.
+build/current/cmake_install.cmake: | build/conda/bin/flatc
+build/conda/bin/flatc:
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/conda -c conda-forge flatbuffers xsimd
+
+test-python: build/ingot wheel
+	@scripts/install-packages test
+	build/python/bin/pip install --quiet --no-deps --force-reinstall build/dist/*.whl
+	build/python/bin/python -m pytest tests/python
+
+test-package: deb wheel
+	@scripts/install-packages test package
+	$(PYTHON) -m pytest tests/package
 
 measure: build/ingot
 	$(if $(and $(TARGET),$(MODEL)),,$(error usage: make measure TARGET=aarch64 MODEL=model.onnx))
@@ -57,11 +96,11 @@ measure: build/ingot
 	@$(PYTHON) -m platforms.measure $(if $(filter-out 0,$(PROFILE)),--profile) \
 	  '$(TARGET)' '$(MODEL)' $(FLAGS)
 
-lint: build/cmake_install.cmake
+lint: build/ingot $(LINTED:%=build/%/cmake_install.cmake)
 	@scripts/install-packages lint
-	JOBS=$(JOBS) scripts/lint
+	JOBS=$(JOBS) BUILDS='build $(LINTED:%=build/%)' scripts/lint
 
 clean:
-	rm -rf build
+	rm -rf build build-wheel
 
 include $(wildcard examples/*/demo.mk)

@@ -2,7 +2,7 @@
 #                 [FLAGS <compile option>...] [DEPENDS <file>...])
 #
 # Compiles a model whenever it changes, into the header NAME.hpp with the namespace NAME, and gives
-# <target> that header and ingot::ingot. docs/cmake.md describes the arguments.
+# <target> that header and ingot::ingot. docs/cpp-api.md describes the arguments.
 
 include_guard(GLOBAL)
 
@@ -108,7 +108,7 @@ function(_ingot_build_for_host source binary)
     ExternalProject_Add(ingot_host
       SOURCE_DIR ${source} BINARY_DIR ${binary} INSTALL_COMMAND ""
       CMAKE_ARGS -DINGOT_BUILD_EXAMPLES=OFF -DINGOT_BUILD_TESTS=OFF
-                 -DINGOT_ONLY_INSTRUCTION_SETS=portable
+                 -DINGOT_ONLY_INSTRUCTION_SETS=portable -DCMAKE_UNITY_BUILD=ON
                  -DINGOT_WARNINGS_AS_ERRORS=${INGOT_WARNINGS_AS_ERRORS}
       CMAKE_CACHE_ARGS "-DCMAKE_PREFIX_PATH:STRING=${CMAKE_PREFIX_PATH}"
       BUILD_ALWAYS ON BUILD_BYPRODUCTS ${binary}/ingot EXCLUDE_FROM_ALL ON)

@@ -28,3 +28,17 @@ target_compile_options(ingot_quick_build INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>
 
 # The distribution's interpreter comes first, since it sees the distribution's NumPy and ONNX.
 find_program(INGOT_PYTHON python3 HINTS /usr/bin DOC "Python with numpy, onnx, pillow and pytest")
+
+# Under CMAKE_UNITY_BUILD, the sources of each folder are compiled as one, in a third of the time.
+# So a name in an unnamed namespace must be unique in its folder.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+function(ingot_unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()

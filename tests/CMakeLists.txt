@@ -56,11 +56,11 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
+add_subdirectory(fuzz)
+
 if(NOT INGOT_BUILD_TOOLS)
   return()
 endif()
-
-add_subdirectory(fuzz)
 
 foreach(instruction_set IN LISTS ingot_instruction_sets)
   add_test(NAME engine_exports_${instruction_set} COMMAND ${CMAKE_COMMAND}
@@ -71,6 +71,8 @@ endforeach()
 
 # Each test_*.py is one test. It finds the ingot command in the environment.
 file(GLOB scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.py)
+# These need the packages, so the Makefile runs them.
+list(FILTER scripts EXCLUDE REGEX "^(package|python)/")
 if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
   # QEMU cannot map AddressSanitizer's shadow memory.
   list(FILTER scripts EXCLUDE REGEX "emulated")
@@ -81,3 +83,7 @@ foreach(script IN LISTS scripts)
            COMMAND ${INGOT_PYTHON} -m pytest tests/${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT INGOT=${INGOT_COMMAND})
 endforeach()
+
+# Never built here; it tells editors and clang-tidy the flags.
+add_library(package_app OBJECT EXCLUDE_FROM_ALL package/app/main.cpp)
+target_link_libraries(package_app PRIVATE ingot::ingot)

@@ -43,7 +43,8 @@ class Interpreter {
   /// Verifies every step against the arena, and clears any state.
   static Result<Interpreter> open(const Plan& plan, Span<std::byte> arena) {
     Error error;
-    if (!detail::verify(detail_root(plan), KernelList::table(), arena, arena_alignment, error)) {
+    if (!detail::verify(detail::root_of(plan), KernelList::table(), arena, arena_alignment,
+                        error)) {
       return error;
     }
     Interpreter interpreter;
@@ -93,7 +94,7 @@ class Interpreter {
       return status.error();
     }
     if (!detail::in_arena(info.source)) {
-      return detail::mismatch("input", info) << "it is not in the arena";
+      return detail::mismatch("input", info, "it is not in the arena");
     }
     return input(Input<T>{*index});
   }
@@ -105,7 +106,7 @@ class Interpreter {
       return index.error();
     }
     if (const TensorInfo info = plan_.output(*index); info.type != type_of<T>()) {
-      return detail::mismatch("output", info) << "was asked for as " << name_of(type_of<T>());
+      return detail::mismatch("output", info, "was asked for as ", name_of(type_of<T>()));
     }
     return output(Output<T>{*index});
   }
@@ -159,7 +160,7 @@ class Interpreter {
   }
 
  private:
-  const detail::schema::Plan& root() const { return detail_root(plan_); }
+  const detail::schema::Plan& root() const { return detail::root_of(plan_); }
 
   Span<std::byte> bytes(const detail::Ports& ports, std::size_t index) const {
     if (index >= ports.size() || !detail::in_arena(detail::port_at(ports, index).source())) {

@@ -20,6 +20,11 @@ inline constexpr std::size_t plan_alignment = detail::plan_alignment;
 /// A plan linked into the program may skip its checksum. All else is verified either way.
 enum class Checksum : std::uint8_t { verify, skip };
 
+class Plan;
+namespace detail {
+inline const schema::Plan& root_of(const Plan& plan);
+}
+
 /// A plan's bytes with their structure verified, which tells how large an arena to provide.
 /// It copies nothing, so the bytes must outlive it.
 class Plan {
@@ -55,13 +60,16 @@ class Plan {
     return detail::find_port(*root_->outputs(), "output", name);
   }
 
-  /// Not part of the stable interface: the FlatBuffer, for Ingot's own tools.
-  friend const detail::schema::Plan& detail_root(const Plan& plan) { return *plan.root_; }
-
  private:
+  friend const detail::schema::Plan& detail::root_of(const Plan& plan);
+
   explicit Plan(const detail::schema::Plan* root) : root_(root) {}
 
   const detail::schema::Plan* root_ = nullptr;
 };
+
+inline const detail::schema::Plan& detail::root_of(const Plan& plan) {
+  return *plan.root_;
+}
 
 }  // namespace ingot

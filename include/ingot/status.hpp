@@ -18,6 +18,11 @@ enum class ErrorCode : std::uint8_t {
   bad_index,       ///< An index computed from the input is out of range.
 };
 
+class Error;
+namespace detail {
+inline Error& operator<<(Error& error, std::string_view text);
+}
+
 /// What went wrong, as a code and one line of text. It owns its text and allocates nothing.
 class Error {
  public:
@@ -27,34 +32,44 @@ class Error {
   ErrorCode code() const { return code_; }
   const char* message() const { return text_; }
 
-  /// Appends to the message, which is cut at its capacity. Control characters become '?'.
-  Error& operator<<(std::string_view text) {
-    for (const char letter : text) {
-      if (length_ < capacity) {
-        const bool control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
-        text_[length_++] = control ? '?' : letter;
-      }
-    }
-    text_[length_] = '\0';
-    return *this;
-  }
-
-  Error& operator<<(std::size_t number) {
-    char digits[20];
-    std::size_t first = sizeof digits;
-    do {
-      digits[--first] = static_cast<char>('0' + number % 10);
-      number /= 10;
-    } while (number != 0);
-    return *this << std::string_view(digits + first, sizeof digits - first);
-  }
-
  private:
+  friend Error& detail::operator<<(Error& error, std::string_view text);
+
   static constexpr std::uint8_t capacity = 221;
   ErrorCode code_ = ErrorCode::none;
   std::uint8_t length_ = 0;
   char text_[capacity + 1];
 };
+
+namespace detail {
+
+/// Appends to the message, which is cut at its capacity. Control characters become '?'.
+inline Error& operator<<(Error& error, std::string_view text) {
+  for (const char letter : text) {
+    if (error.length_ < Error::capacity) {
+      const bool control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
+      error.text_[error.length_++] = control ? '?' : letter;
+    }
+  }
+  error.text_[error.length_] = '\0';
+  return error;
+}
+
+inline Error& operator<<(Error&& error, std::string_view text) {
+  return error << text;
+}
+
+inline Error& operator<<(Error& error, std::size_t number) {
+  char digits[20];
+  std::size_t first = sizeof digits;
+  do {
+    digits[--first] = static_cast<char>('0' + number % 10);
+    number /= 10;
+  } while (number != 0);
+  return error << std::string_view(digits + first, sizeof digits - first);
+}
+
+}  // namespace detail
 
 /// Success, which is true, or an error.
 class [[nodiscard]] Status {
@@ -65,7 +80,7 @@ class [[nodiscard]] Status {
   explicit operator bool() const { return error_.code() == ErrorCode::none; }
   const Error& error() const { return error_; }
 
- protected:
+ private:
   Error error_;
 };
 

@@ -143,5 +143,5 @@ def test_a_write_that_fails_leaves_the_old_plan_and_no_litter(ingot, net):
 def test_the_plan_never_replaces_the_model(ingot, net):
     before = Path(net.model).read_bytes()
     Path("link").symlink_to(net.model)
-    assert "would replace the model" in ingot.refusal("compile", net.model, "-o", "link")
+    assert "would replace the input" in ingot.refusal("compile", net.model, "-o", "link")
     assert Path(net.model).read_bytes() == before

@@ -1,19 +1,65 @@
-# Each NAME_fuzzer.cpp here becomes the libFuzzer program fuzz_NAME, and seeds.py has a function
-# that writes its seeds. The tools that it links are instrumented under INGOT_FUZZ.
+# docs/fuzzing.md says how to use these.
 
-file(GLOB fuzzers RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_fuzzer.cpp)
-foreach(source IN LISTS fuzzers)
-  string(REGEX REPLACE "(.*)_fuzzer.cpp" "fuzz_\\1" name ${source})
+add_library(ingot_plan_trials STATIC damage.cpp trial.cpp)
+target_include_directories(ingot_plan_trials PUBLIC ..)
+target_link_libraries(ingot_plan_trials PUBLIC ingot_engine Threads::Threads PRIVATE ingot_warnings)
+target_compile_options(ingot_plan_trials PRIVATE -O1)
+
+# The test NAME_seeds writes the folder seeds/NAME with a script of this folder.
+function(ingot_seeds name script)
+  add_test(NAME ${name}_seeds
+           COMMAND ${INGOT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${script} seeds/${name} ${ARGN})
+  set_tests_properties(${name}_seeds PROPERTIES FIXTURES_SETUP ${name}_seeds)
+endfunction()
+
+function(ingot_seeded_test name seeds)
+  add_test(NAME ${name} COMMAND ${ARGN} seeds/${seeds})
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED ${seeds}_seeds)
+endfunction()
+
+if(INGOT_COMMAND)
+  # Plans for this build's kernels, and ones for a microcontroller, which are packed otherwise.
+  list(TRANSFORM ingot_instruction_sets REPLACE "_vnni" "" OUTPUT_VARIABLE targets)
+  list(TRANSFORM targets REPLACE "_" "-")
+  list(TRANSFORM targets REPLACE "portable" "cortex-m4")
+  list(REMOVE_DUPLICATES targets)
+  ingot_seeds(plan plan_seeds.py ${INGOT_COMMAND} ${targets})
+endif()
+
+if(INGOT_COMMAND AND NOT INGOT_FUZZ)
+  add_executable(replay_plans replay.cpp)
+  target_link_libraries(replay_plans PRIVATE ingot_plan_trials ingot_warnings ingot_quick_build)
+  ingot_seeded_test(damaged_plans plan replay_plans 300)
+  if(NOT CMAKE_CROSSCOMPILING)
+    list(GET targets -1 target)
+    ingot_seeds(threaded plan_seeds.py ${INGOT_COMMAND} ${target} --large)
+    ingot_seeded_test(threaded_plans threaded replay_plans 0)
+  endif()
+endif()
+
+if(NOT INGOT_BUILD_TOOLS)
+  return()
+endif()
+
+# NAME_fuzzer.cpp becomes the libFuzzer program fuzz_NAME, and a test of so many seeded runs.
+function(ingot_fuzzer name runs)
   if(INGOT_FUZZ)
-    add_executable(${name} ${source})
-    target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
-    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_executable(fuzz_${name} ${name}_fuzzer.cpp)
+    target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    ingot_seeded_test(fuzz_${name} ${name} sh -c "rm -rf $0 && mkdir $0 && \"$@\"" found_${name}
+                      $<TARGET_FILE:fuzz_${name}> -seed=1 -runs=${runs} -timeout=60 found_${name})
   else()
     # Never built; it tells editors and clang-tidy the flags.
-    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${source})
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${name}_fuzzer.cpp)
   endif()
-  target_link_libraries(${name} PRIVATE ingot_compiler ingot_engine ingot_files ingot_warnings)
-endforeach()
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN} ingot_warnings)
+endfunction()
 
-# It mutates models field by field.
-target_link_libraries(fuzz_onnx PRIVATE onnx_proto protobuf::libprotobuf)
+ingot_fuzzer(plan 30000 ingot_plan_trials)
+ingot_fuzzer(npy 50000 ingot_files)
+ingot_fuzzer(onnx 3000 ingot_compiler ingot_engine onnx_proto protobuf::libprotobuf)
+if(INGOT_FUZZ)
+  ingot_seeds(npy npy_seeds.py)
+  ingot_seeds(onnx onnx_seeds.py)
+endif()

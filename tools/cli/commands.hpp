@@ -30,6 +30,10 @@ struct InspectArguments {
   /// A plan or a model.
   std::string file;
   bool json = false;
+  bool html = false;
+  /// With `html`: whether to time the steps, and where to write if not to standard output.
+  bool profile = false;
+  std::string page;
   std::string instruction_set;
   CompileFlags flags;
 };

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cli/commands.hpp"
+#include "cli/html.hpp"
 #include "cli/json.hpp"
 #include "cli/text.hpp"
 #include "compiler/compile.hpp"
@@ -12,9 +13,29 @@
 namespace ingot::cli {
 namespace {
 
+void write_page(const InspectArguments& arguments, engine::Session& session) {
+  std::optional<Timing> timing;
+  if (arguments.profile) {
+    Inputs inputs;
+    add_seeded_inputs(session.plan(), inputs);
+    timing = time_runs(session, inputs, /*runs=*/0, /*per_step=*/true);
+  }
+  const std::string page =
+      html_report(std::filesystem::path(arguments.file).filename().string(), session, timing);
+  if (arguments.page.empty()) {
+    fmt::print("{}", page);
+    return;
+  }
+  files::require_distinct(arguments.file, arguments.page);
+  files::replace_files({{arguments.page, files::bytes_of(page)}});
+}
+
 void inspect_plan(const InspectArguments& arguments, compiler::AlignedBytes bytes) {
-  const engine::Session session =
-      open_plan(arguments.file, std::move(bytes), arguments.instruction_set);
+  engine::Session session = open_plan(arguments.file, std::move(bytes), arguments.instruction_set);
+  if (arguments.html) {
+    write_page(arguments, session);
+    return;
+  }
   if (arguments.json) {
     print_json(session);
     return;
@@ -50,6 +71,10 @@ void print_model(const compiler::ModelDescription& model) {
 
 void inspect_model(const InspectArguments& arguments) {
   const compiler::Options options = to_options(arguments.flags, arguments.file);
+  if (arguments.html) {
+    inspect_plan(arguments, compiler::compile_file(arguments.file, options).plan);
+    return;
+  }
   compiler::ModelDescription model = files::naming_file(
       arguments.file, [&] { return compiler::describe_model(arguments.file, options); });
   if (model.obstacles.empty()) {

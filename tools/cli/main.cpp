@@ -3,15 +3,28 @@
 #include <cstdio>
 #include <exception>
 #include <new>
+#include <sstream>
+#include <string>
 #include <system_error>
 
 #include "cli/commands.hpp"
+#include "compiler/refusal.hpp"
 
 namespace {
 
 constexpr int done = 0;
 constexpr int refused = 1;
 constexpr int wrong_usage = 2;
+
+/// Paths, and the interpreter's messages, may hold any bytes.
+void report(const std::exception& error) {
+  std::fflush(stdout);
+  std::fputs("error: ", stderr);
+  std::istringstream lines(error.what());
+  for (std::string line; std::getline(lines, line);) {
+    std::fprintf(stderr, "%s\n", ingot::compiler::printable(line).c_str());
+  }
+}
 
 }  // namespace
 
@@ -25,13 +38,13 @@ int main(int count, char** words) {
     }
     return done;
   } catch (const ingot::cli::UsageError& error) {
-    std::fprintf(stderr, "error: %s\n  try: ingot --help, or ingot COMMAND --help\n", error.what());
+    report(error);
+    std::fputs("  try: ingot --help, or ingot COMMAND --help\n", stderr);
     return wrong_usage;
   } catch (const std::bad_alloc&) {
     std::fputs("error: out of memory\n", stderr);
   } catch (const std::exception& error) {
-    std::fflush(stdout);
-    std::fprintf(stderr, "error: %s\n", error.what());
+    report(error);
   }
   return refused;
 }

@@ -10,7 +10,7 @@ namespace {
 
 namespace schema = detail::schema;
 
-std::string describe(const schema::Window& window) {
+std::string describe_window(const schema::Window& window) {
   const std::uint32_t stride = std::max(window.y().stride(), window.x().stride());
   return fmt::format("{}x{}", window.y().size(), window.x().size()) +
          (stride == 1 ? "" : fmt::format("/{}", stride));
@@ -19,7 +19,8 @@ std::string describe(const schema::Window& window) {
 template <class Convolution>
 std::string describe_convolution(const Convolution& convolution) {
   const schema::ActivationKind activation = convolution.activation()->kind();
-  std::string text = fmt::format("{} tile {}", describe(*convolution.window()), convolution.tile());
+  std::string text =
+      fmt::format("{} tile {}", describe_window(*convolution.window()), convolution.tile());
   if (activation != schema::ActivationKind::None) {
     text += fmt::format(" {}", EnumNameActivationKind(activation));
   }
@@ -35,7 +36,7 @@ std::string detail_of(const schema::Step& step) {
     case schema::Op::Winograd:
       return describe_convolution(*step.op_as_Winograd());
     case schema::Op::Pool:
-      return fmt::format("{} {}", describe(*step.op_as_Pool()->window()),
+      return fmt::format("{} {}", describe_window(*step.op_as_Pool()->window()),
                          EnumNamePooling(step.op_as_Pool()->pooling()));
     case schema::Op::Unary:
       return EnumNameUnaryFunction(step.op_as_Unary()->function());
@@ -91,7 +92,7 @@ std::vector<StepSummary> summarise_steps(const engine::Session& session) {
   std::vector<StepSummary> summaries;
   std::size_t chain_start = 0;
   std::size_t chain_end = 0;
-  for (const schema::Step* step : *detail_root(session.plan()).steps()) {
+  for (const schema::Step* step : *detail::root_of(session.plan()).steps()) {
     const std::size_t index = summaries.size();
     if (step->chain() != nullptr) {
       chain_start = index;
@@ -107,7 +108,7 @@ std::vector<StepSummary> summarise_steps(const engine::Session& session) {
 
 std::uint64_t total_macs(const Plan& plan) {
   std::uint64_t macs = 0;
-  for (const schema::Step* step : *detail_root(plan).steps()) {
+  for (const schema::Step* step : *detail::root_of(plan).steps()) {
     macs += step->macs();
   }
   return macs;

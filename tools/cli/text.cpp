@@ -2,24 +2,19 @@
 
 #include <algorithm>
 
-#include "compiler/refusal.hpp"
-
 namespace ingot::cli {
 namespace {
 
 namespace schema = detail::schema;
 
+constexpr std::size_t kibibyte = 1024;
+
 std::string describe_bytes(std::size_t bytes) {
-  constexpr std::size_t kibibyte = 1024;
-  if (bytes < kibibyte) {
-    return fmt::format("{} bytes", bytes);
-  }
-  const bool small = bytes < kibibyte * kibibyte;
-  const double count = static_cast<double>(bytes) / (small ? kibibyte : kibibyte * kibibyte);
-  return fmt::format("{} bytes ({:.1f} {})", bytes, count, small ? "KiB" : "MiB");
+  return bytes < kibibyte ? rounded_bytes(bytes)
+                          : fmt::format("{} bytes ({})", bytes, rounded_bytes(bytes));
 }
 
-void print_port(std::string_view role, const TensorInfo& info) {
+std::string describe_port(std::string_view role, const TensorInfo& info) {
   std::string line = compiler::quote(info.name) + " " + describe(info.type, shape_of(info));
   if (info.scale != 0) {
     line += fmt::format(", scale {}, zero point {}", info.scale, info.zero_point);
@@ -27,7 +22,7 @@ void print_port(std::string_view role, const TensorInfo& info) {
   if (info.source != Source::Arena) {
     line += fmt::format(", {}", name_of(info.source));
   }
-  fmt::print("{:8}{}\n", role, line);
+  return fmt::format("{:8}{}", role, line);
 }
 
 /// "60x80x16", with the type unless it is float32, and the rows held if it is a ring.
@@ -42,7 +37,8 @@ std::string describe(const schema::Operand& operand) {
   return text;
 }
 
-/// Constants are left out: the shape of packed weights says little.
+}  // namespace
+
 std::string describe(const std::vector<schema::Operand>& operands) {
   std::string text;
   for (const schema::Operand& operand : operands) {
@@ -53,28 +49,38 @@ std::string describe(const std::vector<schema::Operand>& operands) {
   return text;
 }
 
-}  // namespace
+std::string describe_kind(const StepSummary& step) {
+  return fmt::format("{} {}{}", step.kind, step.detail, step.falls_back ? " (fallback)" : "");
+}
 
-std::string printable(std::string_view text) {
-  std::string result;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    result += code < ' ' || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+std::string rounded_bytes(std::size_t bytes) {
+  if (bytes < kibibyte) {
+    return fmt::format("{} bytes", bytes);
   }
-  return result;
+  const bool small = bytes < kibibyte * kibibyte;
+  const double count = static_cast<double>(bytes) / (small ? kibibyte : kibibyte * kibibyte);
+  return fmt::format("{:.1f} {}", count, small ? "KiB" : "MiB");
 }
 
 std::string describe(Type type, const compiler::Shape& shape) {
   return fmt::format("{} {}", ingot::name_of(type), compiler::to_string(shape));
 }
 
-void print_summary(const engine::Session& session) {
-  const Plan& plan = session.plan();
+std::vector<std::string> describe_ports(const Plan& plan) {
+  std::vector<std::string> lines;
   for (std::size_t index = 0; index < plan.input_count(); ++index) {
-    print_port("input", plan.input(index));
+    lines.push_back(describe_port("input", plan.input(index)));
   }
   for (std::size_t index = 0; index < plan.output_count(); ++index) {
-    print_port("output", plan.output(index));
+    lines.push_back(describe_port("output", plan.output(index)));
+  }
+  return lines;
+}
+
+void print_summary(const engine::Session& session) {
+  const Plan& plan = session.plan();
+  for (const std::string& line : describe_ports(plan)) {
+    fmt::print("{}\n", line);
   }
   fmt::print("target  {}{}\n", printable(plan.target()),
              plan.threads() == 1 ? "" : fmt::format(", {} threads", plan.threads()));
@@ -106,11 +112,9 @@ void print_table(std::string_view alignments, const std::vector<Row>& rows) {
 void print_steps(const std::vector<StepSummary>& steps, const std::vector<Row>& figures) {
   std::vector<Row> rows = {{"step", "chain", "MACs", "kind", "inputs", "outputs", "name"}};
   for (const StepSummary& step : steps) {
-    rows.push_back(
-        {std::to_string(rows.size() - 1), step.chain ? std::to_string(*step.chain) : "",
-         step.macs == 0 ? "" : std::to_string(step.macs),
-         fmt::format("{} {}{}", step.kind, step.detail, step.falls_back ? " (fallback)" : ""),
-         describe(step.inputs), describe(step.outputs), printable(step.name)});
+    rows.push_back({std::to_string(rows.size() - 1), step.chain ? std::to_string(*step.chain) : "",
+                    step.macs == 0 ? "" : std::to_string(step.macs), describe_kind(step),
+                    describe(step.inputs), describe(step.outputs), printable(step.name)});
   }
   for (std::size_t index = 0; index < figures.size(); ++index) {
     rows[index].insert(rows[index].begin() + 2, figures[index].begin(), figures[index].end());

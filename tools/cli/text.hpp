@@ -9,13 +9,23 @@
 #include <vector>
 
 #include "cli/plans.hpp"
+#include "compiler/refusal.hpp"
 
 namespace ingot::cli {
 
-std::string printable(std::string_view text);
+using compiler::printable;
 
 /// "float32 [1, 3, 224, 224]".
 std::string describe(Type type, const compiler::Shape& shape);
+
+/// "60x80x16 60x80x4:int8@3". Constants are left out: the shape of packed weights says little.
+std::string describe(const std::vector<detail::schema::Operand>& operands);
+/// "Conv 3x3/2 tile 16".
+std::string describe_kind(const StepSummary& step);
+/// A line for each input and output.
+std::vector<std::string> describe_ports(const Plan& plan);
+/// "12 bytes", "1.5 KiB".
+std::string rounded_bytes(std::size_t bytes);
 
 /// A plan's inputs, outputs, sizes and repairs.
 void print_summary(const engine::Session& session);

@@ -19,7 +19,7 @@ using compiler::Array;
 using compiler::Refusal;
 using compiler::refuse;
 
-constexpr std::string_view model_name = "model.onnx";
+constexpr std::string_view model_file = "model.onnx";
 
 enum class Outcome : std::uint8_t { pass, refused, wrong };
 
@@ -132,7 +132,7 @@ class Trial {
 };
 
 Verdict judge_case(const fs::path& folder, const VerifyArguments& arguments) {
-  const fs::path model = folder / model_name;
+  const fs::path model = folder / model_file;
   try {
     const compiler::Options options = to_options(arguments.flags, model);
     Verdict verdict{Outcome::refused, "it has no test_data_set_0/output_0.pb"};
@@ -161,10 +161,10 @@ void print_verdict(const fs::path& folder, const Verdict& verdict) {
 void verify(const VerifyArguments& arguments) {
   const fs::path root = arguments.folder;
   std::error_code absent;
-  const bool is_case = fs::exists(root / model_name, absent);
-  const std::vector<fs::path> cases = is_case ? std::vector{root} : folders_with(root, model_name);
+  const bool is_case = fs::exists(root / model_file, absent);
+  const std::vector<fs::path> cases = is_case ? std::vector{root} : folders_with(root, model_file);
   if (cases.empty()) {
-    refuse("{}: there is no {} in it or in its folders", root.string(), model_name);
+    refuse("{}: there is no {} in it or in its folders", root.string(), model_file);
   }
 
   std::map<Outcome, std::size_t> totals;

@@ -10,6 +10,7 @@ function(ingot_compiler_library name)
   target_compile_definitions(${name} PRIVATE INGOT_PORTABLE)
   target_compile_options(${name} PRIVATE -ffp-contract=off)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  ingot_unite_by_folder(${name})
 endfunction()
 
 file(GLOB_RECURSE back_end CONFIGURE_DEPENDS *.cpp)

@@ -21,7 +21,11 @@ template <class... Arguments>
   throw Refusal(fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
-/// A name from a model, in single quotes, with control characters escaped and its length bounded.
+/// The text as UTF-8 that cannot steer a terminal. Bytes of control characters, of those that
+/// reorder text, and of whatever is not UTF-8 are written as \xNN.
+std::string printable(std::string_view text);
+
+/// A name from a model: printable, in single quotes, and with its length bounded.
 std::string quote(std::string_view name);
 
 }  // namespace ingot::compiler

@@ -45,7 +45,7 @@ Session::~Session() = default;
 
 std::vector<std::string_view> Session::notes() const {
   std::vector<std::string_view> notes;
-  if (const auto* stored = detail_root(plan_).notes()) {
+  if (const auto* stored = detail::root_of(plan_).notes()) {
     for (const flatbuffers::String* note : *stored) {
       notes.push_back(detail::text_of(note));
     }
@@ -85,7 +85,7 @@ void Session::require_inputs() const {
       continue;
     }
     if (const TensorInfo info = plan_.input(index); info.source != Source::State) {
-      throw Failure(detail::mismatch("input", info) << "was not given");
+      throw Failure(detail::mismatch("input", info, "was not given"));
     }
   }
 }

@@ -64,7 +64,7 @@ std::string literal_of(Span<const std::byte> bytes) {
 
 std::string kernels_of(const Plan& plan) {
   std::set<detail::schema::Op> kinds;
-  for (const detail::schema::Step* step : *detail_root(plan).steps()) {
+  for (const detail::schema::Step* step : *detail::root_of(plan).steps()) {
     kinds.insert(step->op_type());
   }
   std::string text;

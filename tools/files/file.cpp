@@ -136,6 +136,12 @@ void make_folder(const fs::path& path) {
   }
 }
 
+void require_distinct(const fs::path& input, const fs::path& output) {
+  if (std::error_code absent; fs::equivalent(input, output, absent)) {
+    refuse("{}: the output would replace the input; give -o another name", output.string());
+  }
+}
+
 void replace_files(const std::vector<NewFile>& files) {
   std::vector<const NewFile*> regular;
   for (const NewFile& file : files) {

@@ -36,6 +36,9 @@ inline Span<const std::byte> bytes_of(std::string_view text) {
   return {reinterpret_cast<const std::byte*>(text.data()), text.size()};
 }
 
+/// Refuses an output that is the very file that it is made from.
+void require_distinct(const std::filesystem::path& input, const std::filesystem::path& output);
+
 struct NewFile {
   std::filesystem::path path;
   Span<const std::byte> bytes;

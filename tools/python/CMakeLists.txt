@@ -1,13 +1,16 @@
 # The wheel. scikit-build-core brings nanobind, and adds the Python files of ingot/.
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(nanobind CONFIG REQUIRED)
-
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS native.cpp)
+if(SKBUILD)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(nanobind CONFIG REQUIRED)
+  nanobind_add_module(_native NB_SUPPRESS_WARNINGS native.cpp)
+  target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(_native ingot PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS _native DESTINATION ingot)
+  install(TARGETS ingot DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  # Never built; it tells editors and clang-tidy the flags.
+  add_library(_native OBJECT EXCLUDE_FROM_ALL native.cpp)
+endif()
 target_compile_definitions(_native PRIVATE INGOT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_native PRIVATE ingot_compiler ingot_engine ingot_files ingot_warnings)
-target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
-
-set_target_properties(_native ingot PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS _native DESTINATION ingot)
-install(TARGETS ingot DESTINATION ${SKBUILD_SCRIPTS_DIR})

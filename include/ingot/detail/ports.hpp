@@ -133,6 +133,11 @@ inline Error mismatch(std::string_view role, const TensorInfo& info) {
   return describe(error, info.type, info.shape) << ", but ";
 }
 
+inline Error mismatch(std::string_view role, const TensorInfo& info, std::string_view fault,
+                      std::string_view more = {}) {
+  return mismatch(role, info) << fault << more;
+}
+
 inline bool is_channels_last_of(Shape last, Shape first) {
   return last.size() == 4 && first.size() == 4 && last[0] == first[0] && last[1] == first[2] &&
          last[2] == first[3] && last[3] == first[1];

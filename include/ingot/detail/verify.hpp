@@ -13,6 +13,13 @@ namespace ingot::detail {
 
 inline constexpr std::uint32_t scratch_alignment = 16;
 
+/// From the operand's first byte to its last. Its sizes must be sound.
+inline std::uint32_t bytes_spanned(const schema::Operand& operand) {
+  const std::uint32_t pixels = operand.rows_held() * operand.width();
+  return ((pixels - 1) * operand.pixel_stride() + operand.channels()) *
+         static_cast<std::uint32_t>(size_of(operand.type()));
+}
+
 inline bool is_in_bounds(const schema::Operand& operand, const schema::Plan& plan,
                          std::uint32_t slack) {
   const auto element = static_cast<std::uint32_t>(size_of(operand.type()));
@@ -27,12 +34,10 @@ inline bool is_in_bounds(const schema::Operand& operand, const schema::Plan& pla
     return slack == 0 && input.source == Source::External && input.type == operand.type() &&
            input.row_bytes == row_bytes && input.bytes / row_bytes == operand.height();
   }
-  const std::uint32_t bytes =
-      row_bytes * operand.rows_held() - (operand.pixel_stride() - operand.channels()) * element;
   const bool is_constant = operand.space() == schema::Space::Constants;
   return (is_constant || operand.space() == schema::Space::Arena) &&
          operand.offset() % element == 0 &&
-         fits(operand.offset(), std::uint64_t{bytes} + slack,
+         fits(operand.offset(), std::uint64_t{bytes_spanned(operand)} + slack,
               is_constant ? plan.constants()->size() : plan.arena_bytes());
 }
 

@@ -43,7 +43,7 @@ Value normalised(Rewriter& rewriter, Value x, Value divisor) {
   return reshape(rewriter.builder().add(op::Normalise{*epsilon, is_centred}, {source}), x.shape());
 }
 
-Value recognise(Rewriter& rewriter, const Producer& node) {
+Value recognise_normalise(Rewriter& rewriter, const Producer& node) {
   if (node.is(BinaryFunction::Divide)) {
     return normalised(rewriter, node.input(0), node.input(1));
   }
@@ -63,7 +63,7 @@ Value recognise(Rewriter& rewriter, const Producer& node) {
 }  // namespace
 
 void recognise_normalisation(Graph& graph) {
-  Rewriter::apply(graph, recognise);
+  Rewriter::apply(graph, recognise_normalise);
 }
 
 }  // namespace ingot::compiler

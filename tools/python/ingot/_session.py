@@ -3,7 +3,7 @@
 import math
 import sys
 import threading
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -116,10 +116,12 @@ class InferenceSession:
     def run(
         self,
         output_names: str | Sequence[str] | None,
-        input_feed: Feeds,
+        input_feed: Feeds | None = None,
         run_options: RunOptions | None = None,
     ) -> list[Array]:
         """Returns a list, also for one bare name. None or no names asks for every output."""
+        if input_feed is None and isinstance(output_names, Mapping):
+            raise Error("the call is run(output_names, input_feed); None asks for every output")
         known = [port.name for port in self._outputs]
         names = (output_names is not None and name_list("output_names", output_names)) or known
         for name in names:
@@ -154,7 +156,7 @@ class InferenceSession:
             for tensor in self._cached(shapes, {}, None).outputs
         ]
 
-    def _checked(self, input_feed: Feeds) -> dict[str, Array]:
+    def _checked(self, input_feed: Feeds | None) -> dict[str, Array]:
         given = by_name("input_feed", input_feed)
         for name in given:
             if name not in self._types:

@@ -1,0 +1,218 @@
+"""Writes small plans with every kind of step, in every kind of schedule.
+
+usage: plan_seeds.py FOLDER INGOT TARGET... [--large]
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+SCHEMA = Path(__file__).parents[2] / "include/ingot/plan.fbs"
+SAME = {"pads": [1, 1, 1, 1]}
+
+
+class Net:
+    """`net.Relu(x)` adds that operator. With `int8`, `net.q(x)` rounds x as a quantiser would."""
+
+    def __init__(self, side, int8=False):
+        self.side, self.int8 = side, int8
+        self.nodes, self.inputs, self.constants = [], [], []
+        self.random = np.random.default_rng(0)
+
+    def input(self, *shape, kind=TensorProto.FLOAT):
+        self.inputs.append(helper.make_tensor_value_info(f"x{len(self.inputs)}", kind, shape))
+        return self.inputs[-1].name
+
+    def image(self, channels):
+        """Channels first, for an input that is channels last."""
+        pixels = self.input(1, self.side, self.side + 1, channels)
+        return self.q(self.Transpose(pixels, perm=[0, 3, 1, 2]))
+
+    def planes(self):
+        return self.q(self.input(1, 3, self.side, self.side + 1))
+
+    def noise(self, *shape):
+        return self.random.uniform(-1, 1, shape).astype(np.float32)
+
+    def name(self, value):
+        if isinstance(value, str):
+            return value
+        self.constants.append(numpy_helper.from_array(np.array(value), f"c{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def __getattr__(self, operator):
+        def add(*inputs, outputs=1, **attributes):
+            names = [f"t{len(self.nodes)}_{index}" for index in range(outputs)]
+            self.nodes.append(
+                helper.make_node(operator, map(self.name, inputs), names, **attributes)
+            )
+            return names[0] if outputs == 1 else names
+
+        return add
+
+    def q(self, x, scale=0.05):
+        if not self.int8:
+            return x
+        step = (np.float32(scale), np.int8(-3))
+        return self.DequantizeLinear(self.QuantizeLinear(x, *step), *step)
+
+    def conv(self, x, *shape, **attributes):
+        weights = self.noise(*shape)
+        if self.int8:
+            integers = (weights * 127).astype(np.int8)
+            weights = self.DequantizeLinear(integers, np.float32(0.01), np.int8(0))
+        return self.q(self.Conv(x, weights, self.noise(shape[0]), **attributes))
+
+    def last(self, x):
+        return self.Transpose(x, perm=[0, 2, 3, 1])
+
+    def model(self, outputs):
+        described = [helper.make_empty_tensor_value_info(name) for name in outputs]
+        graph = helper.make_graph(self.nodes, "seed", self.inputs, described, self.constants)
+        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 16)])
+
+
+def resize(net, x, mode):
+    return net.q(net.Resize(x, "", np.float32([1, 1, 2, 2]), mode=mode))
+
+
+def residual(net):
+    x = net.q(net.Relu(net.conv(net.planes(), 8, 3, 3, 3, **SAME)))
+    y = net.conv(net.conv(x, 8, 1, 3, 3, group=8, **SAME), 8, 8, 1, 1)
+    return net.q(net.Add(x, y))
+
+
+def branches(net):
+    x = net.conv(net.planes(), 4, 3, 3, 3, strides=[2, 2], **SAME)
+    pooled = net.q(net.MaxPool(x, kernel_shape=[3, 3], **SAME))
+    joined = net.q(net.Concat(net.conv(x, 5, 4, 1, 1), pooled, axis=1))
+    return net.q(net.GlobalAveragePool(resize(net, joined, "nearest")))
+
+
+def recurrent(net, operator, gates, **attributes):
+    weights = (net.noise(1, gates * 5, 3), net.noise(1, gates * 5, 5), net.noise(1, gates * 10))
+    return getattr(net, operator)(net.input(4, 2, 3), *weights, hidden_size=5, **attributes)
+
+
+def integers(net, *shape):
+    return net.input(*shape, kind=TensorProto.INT32)
+
+
+def indices(net, *shape):
+    return net.input(*shape, kind=TensorProto.INT64)
+
+
+# Each is compiled in float and in int8.
+LAYERS = {
+    "pointwise": lambda n: n.conv(n.image(9), 19, 9, 1, 1),
+    "wide": lambda n: n.conv(n.image(4), 70, 4, 1, 1),
+    "dense": lambda n: n.conv(n.image(5), 7, 5, 3, 3, strides=[2, 2], **SAME),
+    "deep": lambda n: n.conv(n.image(16), 16, 16, 3, 3, **SAME),
+    "grouped": lambda n: n.conv(n.image(4), 6, 2, 2, 3, group=2, dilations=[2, 1], **SAME),
+    "depthwise": lambda n: n.conv(n.image(19), 19, 1, 3, 3, group=19, **SAME),
+    "strided": lambda n: n.conv(n.image(16), 16, 1, 3, 3, group=16, strides=[2, 2], **SAME),
+    "five": lambda n: n.conv(n.image(8), 8, 1, 5, 5, group=8, pads=[2] * 4),
+    "prelu": lambda n: n.q(n.PRelu(n.conv(n.image(3), 5, 3, 1, 1), n.noise(5, 1, 1))),
+    "swish": lambda n: n.q(n.HardSwish(n.conv(n.image(3), 5, 3, 1, 1))),
+    "maximum": lambda n: n.q(n.MaxPool(n.image(18), kernel_shape=[2, 2], strides=[2, 2])),
+    "average": lambda n: n.q(n.AveragePool(n.image(5), kernel_shape=[3, 3], **SAME)),
+    "global": lambda n: n.q(n.GlobalAveragePool(n.image(18))),
+    "nearest": lambda n: resize(n, n.image(5), "nearest"),
+    "linear": lambda n: resize(n, n.image(5), "linear"),
+    "sigmoid": lambda n: n.q(n.Sigmoid(n.image(5))),
+    "add": lambda n: n.q(n.Add(n.image(5), n.image(5)), 0.1),
+    "multiply": lambda n: n.q(n.Mul(n.image(5), n.image(1))),
+    "softmax": lambda n: n.q(n.Softmax(n.image(19), axis=1), 1 / 256),
+}
+# Likewise, and in each of the schedules.
+NETWORKS = {"residual": residual, "branches": branches}
+SCHEDULES = {
+    "speed": "",
+    "memory": "--optimize memory",
+    "threads": "--threads 3",
+    "shared_rings": "--threads 2 --optimize memory",
+    "frame": "--frame --mean 1,2,3 --external-input x0",
+    "camera": "--frame --camera-rows --optimize memory",
+}
+OTHERS = {
+    "product": lambda n: n.MatMul(n.input(2, n.side, 5), n.input(5, 19)),
+    "integer_product": lambda n: n.MatMulInteger(
+        n.input(3, 5, kind=TensorProto.UINT8), np.ones((5, 4), np.int8)
+    ),
+    "integer_binary": lambda n: n.Div(integers(n, 3, 5), n.Neg(integers(n, 5))),
+    "power": lambda n: n.Pow(n.input(3, 5), n.input(3, 1)),
+    "select": lambda n: n.Where(n.Less(n.input(3, 5), n.input(5)), n.input(3, 5), n.input(1)),
+    "convert": lambda n: n.Cast(n.input(3, 5), to=TensorProto.INT16),
+    "half": lambda n: n.Cast(n.input(3, 5), to=TensorProto.FLOAT16),
+    "mean": lambda n: n.ReduceMean(n.input(3, 5, 18), axes=[1]),
+    "argmax": lambda n: n.ArgMax(integers(n, 3, 19), axis=1),
+    "cumulate": lambda n: n.CumSum(n.input(3, 5, 2), np.int64(1)),
+    "normalise": lambda n: n.InstanceNormalization(n.input(1, 2, 19), n.noise(2), n.noise(2)),
+    "top": lambda n: n.TopK(n.input(3, 19), [4], outputs=2),
+    "transpose": lambda n: n.Transpose(n.input(2, 3, 4, 5), perm=[3, 1, 0, 2]),
+    "pad": lambda n: n.Pad(n.Slice(n.input(4, 9), [8], [0], [1], [-2]), [1, 0, 1, 2]),
+    "gather": lambda n: n.Gather(n.input(2, 5, 3), indices(n, 4), axis=1),
+    "elements": lambda n: n.GatherElements(n.input(2, 5, 3), integers(n, 2, 4, 3), axis=1),
+    "scatter": lambda n: n.ScatterElements(
+        n.input(2, 5), indices(n, 2, 3), n.input(2, 3), axis=1, reduction="add"
+    ),
+    "lstm": lambda n: recurrent(n, "LSTM", 4, outputs=3),
+    "gru": lambda n: recurrent(n, "GRU", 3, linear_before_reset=1, direction="reverse"),
+    "rnn": lambda n: recurrent(n, "RNN", 1),
+}
+
+
+def recipes(side):
+    """Names, models and the options to compile them with."""
+    threads = "--threads 2"
+    for int8, prefix in ((False, "float"), (True, "int8")):
+        for name, build in LAYERS.items():
+            net = Net(side, int8)
+            yield f"{prefix}_{name}", net.model([net.last(build(net))]), threads
+        for name, build in NETWORKS.items():
+            net = Net(2 * side, int8)
+            model = net.model([net.last(build(net))])
+            for schedule, options in SCHEDULES.items():
+                yield f"{prefix}_{name}_{schedule}", model, options
+    for name, build in OTHERS.items():
+        net = Net(side)
+        outputs = build(net)
+        yield name, net.model([outputs] if isinstance(outputs, str) else outputs), threads
+    net = Net(side)
+    total = net.Add(net.input(5), net.input(5))
+    yield "state", net.model([total, net.Neg(total)]), f"--state x1={total}"
+    net = Net(2 * side)
+    yield "winograd", net.model([net.last(LAYERS["deep"](net))]), threads
+
+
+def write_seeds(ingot, folder, targets, side=6):
+    """Fails if the schema has a kind of step that no seed holds."""
+    union = re.search(r"union Op \{(.*?)\}", SCHEMA.read_text(), re.DOTALL)[1]
+    missing = set(re.findall(r"\w+", union))
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+        for name, model, options in recipes(side):
+            Path(file.name).write_bytes(model.SerializeToString())
+            for target in targets:
+                plan = folder / f"{name}_{target}.plan"
+                command = [ingot, "compile", file.name, "-o", plan, "--target", target]
+                subprocess.run([*command, *options.split()], check=True, stdout=subprocess.DEVNULL)
+                facts = json.loads(subprocess.check_output([ingot, "inspect", plan, "--json"]))
+                missing -= {step["kind"] for step in facts["steps"]}
+    assert not missing, f"no seed holds {sorted(missing)}"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("ingot")
+    parser.add_argument("targets", nargs="+")
+    parser.add_argument("--large", action="store_true", help="enough work for threads to share")
+    given = parser.parse_args()
+    write_seeds(given.ingot, given.folder, given.targets, 48 if given.large else 6)

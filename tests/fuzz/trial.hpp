@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compiler/aligned_bytes.hpp"
+
+namespace ingot::fuzz {
+
+/// Opens a plan and, if it opens, runs it on each instruction set in an arena of exactly its size.
+/// Under AddressSanitizer, each step may touch only its own operands, slack and scratch, which are
+/// what verification has bounded. Returns whether the plan ran.
+bool try_plan(const compiler::AlignedBytes& bytes);
+
+/// Runs a sound plan on real threads, on each instruction set. Returns whether it ran.
+bool run_on_threads(const compiler::AlignedBytes& bytes);
+
+}  // namespace ingot::fuzz

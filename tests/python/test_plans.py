@@ -1,0 +1,77 @@
+"""ingot.compile and ingot.Plan."""
+
+import pickle
+from pathlib import Path
+
+import ingot as module
+import numpy as np
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options"),
+    [
+        ({}, ""),
+        ({"target": "cortex-m4", "optimize": "memory"}, "--target cortex-m4 --optimize memory"),
+        ({"threads": 2, "arena_limit": 65536}, "--threads 2 --arena-limit 64K"),
+        ({"outputs": "b", "strict": True}, "--output b --strict"),
+        ({"external_inputs": ["image"]}, "--external-input image"),
+        ({"constants": {"image": 0.5}}, "--constant image=0.5"),
+        (
+            {"frame": module.Frame([1, 2, 3], 0.5, swap_rb=True), "camera_rows": True},
+            "--frame --mean 1,2,3 --scale 0.5 --swap-rb --camera-rows",
+        ),
+    ],
+)
+def test_the_plan_is_the_commands_byte_for_byte(ingot, net, arguments, options):
+    expected = Path(ingot.compile(net.model, *options.split())).read_bytes()
+    assert bytes(module.compile(net.model, **arguments)) == expected
+
+
+def test_a_plan_survives_a_file_and_a_pickle(ingot, net):
+    plan = module.compile(net.model, target="cortex-m55")
+    plan.save("saved.plan")
+    assert plan.arena_bytes == ingot.json("inspect", "saved.plan")["arena_bytes"]
+    for copy in (module.Plan.load("saved.plan"), pickle.loads(pickle.dumps(plan))):
+        assert (copy.target, copy.inputs[0].shape) == ("cortex-m55", net.shape)
+        net.check(copy.run({"image": net.image}).values())
+
+
+def test_a_damaged_plan_is_refused(net):
+    Path("cut.plan").write_bytes(bytes(module.compile(net.model))[:-1])
+    with pytest.raises(module.Error, match=r"cut\.plan: the plan is cut short"):
+        module.Plan.load("cut.plan")
+
+
+def test_state_is_carried_until_it_is_reset(save_model):
+    nodes = [("Add", ["x", "before"], ["after"]), ("Neg", ["after"], ["y"])]
+    model = save_model(nodes, {"x": ["n"], "before": [2]}, ["y", "after"])
+    plan = module.compile(model, shapes={"x": [2]}, states={"before": "after"})
+    assert [plan.run({"x": [1, 2]})["y"].tolist() for _ in range(2)] == [[-1, -2], [-2, -4]]
+    plan.reset_state()
+    assert plan.run({"x": [1, 2]})["y"].tolist() == [-1, -2]
+
+
+def test_a_name_need_not_be_utf8(negate):
+    contents = Path(negate([1])).read_bytes().replace(b"\x01x", b"\x01\xff")
+    plan = module.compile(contents)
+    assert plan.run({plan.inputs[0].name: np.float32([3])})["y"] == -3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"target": "z80"}, "cortex-m4"),
+        ({"shapes": {"image": "1x3"}}, "a sequence of sizes"),
+        ({"shapes": {"image": [-1]}}, "a whole number"),
+        ({"shapes": {"picture": [1]}}, "'picture'"),
+        ({"optimize": "size"}, "'speed' or 'memory'"),
+        ({"threads": 0}, "from 1 to"),
+        ({"frame": True}, "Frame"),
+        ({"frame": module.Frame(mean=float("nan"))}, "finite"),
+        ({"arena_limit": 16}, "arena"),
+    ],
+)
+def test_a_wrong_argument_is_named(net, arguments, words):
+    with pytest.raises(module.Error, match=words):
+        module.compile(net.model, **arguments)
