@@ -34,6 +34,20 @@ void add_frame_flags(CLI::App& command, CompileFlags& flags) {
       ->needs(frame);
 }
 
+void add_int8_flags(CLI::App& command, CompileFlags& flags) {
+  CLI::Option* int8 =
+      command
+          .add_option_function<std::string>(
+              "--int8", [&flags](const std::string& folder) { flags.int8 = folder; },
+              "Quantise, calibrating on the pictures or .npy files there")
+          ->type_name("DIR");
+  command.add_option("--keep-float", flags.keep_float, "Leave that layer in float")
+      ->type_name("NODE")
+      ->allow_extra_args(false)
+      ->needs(int8);
+  command.add_flag("--int8-io", flags.plain.int8_io, "Float inputs and outputs become int8");
+}
+
 void add_compile_flags(CLI::App& command, CompileFlags& flags) {
   compiler::Options& plain = flags.plain;
   command.add_option("--target", plain.target, "What will run the plan; by default, this CPU")
@@ -47,6 +61,7 @@ void add_compile_flags(CLI::App& command, CompileFlags& flags) {
   add_list(command, "--external-input", plain.external_inputs, "NAME",
            "That input stays in the caller's memory");
   add_frame_flags(command, flags);
+  add_int8_flags(command, flags);
   command.add_option("--optimize", flags.goal, "What to schedule for; by default, speed")
       ->check(CLI::IsMember({"speed", "memory"}));
   command

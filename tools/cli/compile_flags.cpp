@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "cli/calibration.hpp"
 #include "compiler/import/import.hpp"
 #include "files/file.hpp"
 #include "files/npy.hpp"
@@ -155,6 +156,9 @@ compiler::Options to_options(const CompileFlags& flags, const std::filesystem::p
   if (flags.frame) {
     options.frame = {parse_per_channel("--mean", flags.mean),
                      parse_per_channel("--scale", flags.scale), flags.swap_rb};
+  }
+  if (flags.int8) {
+    options.int8 = calibration_from(*flags.int8, flags.keep_float);
   }
   for (const std::string& text : flags.shapes) {
     add_once(options.shapes, "--shape", parse_shape(text));

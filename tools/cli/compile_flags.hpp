@@ -28,6 +28,8 @@ struct CompileFlags {
   std::string mean = "0";
   std::string scale = "1";
   bool swap_rb = false;
+  std::optional<std::string> int8;
+  std::vector<std::string> keep_float;
   std::string goal = "speed";
   std::optional<std::string> arena_limit;
 };

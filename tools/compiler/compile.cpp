@@ -2,12 +2,35 @@
 
 #include "compiler/optimise/passes.hpp"
 #include "compiler/ports.hpp"
+#include "compiler/quantise/calibrate/calibrate.hpp"
 #include "compiler/quantise/passes.hpp"
 #include "compiler/schedule/schedule.hpp"
 #include "compiler/write/write_plan.hpp"
 #include "ingot/detail/ports.hpp"
 
 namespace ingot::compiler {
+namespace {
+
+CalibrationReport optimise_as_integer(Graph& graph, const Options& options) {
+  if (options.int8.has_value() == is_quantised(graph)) {
+    refuse("{}", options.int8
+                     ? "--int8: the model is quantised already\n  try: leaving the option out"
+                     : "--int8-io: the model is not quantised\n  try: --int8 DIR");
+  }
+  // What is merged for one target's vectors would round differently from what another keeps apart.
+  optimise(graph, find_target("portable"));
+  std::optional<Calibrator> calibrator;
+  if (options.int8) {
+    calibrator.emplace(graph, *options.int8, options.int8_io);
+  }
+  if (options.int8_io) {
+    quantise_ports(graph);
+  }
+  make_integer(graph);
+  return calibrator ? calibrator->report(graph) : CalibrationReport();
+}
+
+}  // namespace
 
 Compiled compile_graph(Graph graph, const Options& options) {
   const Target& target = find_target(options.target);
@@ -17,19 +40,16 @@ Compiled compile_graph(Graph graph, const Options& options) {
   shape_ports(graph, options);
   remove_dead_nodes(graph);
   describe_quantised_ports(graph);
-  if (options.optimise) {
-    // What is merged for one target's vectors would round differently from what another keeps
-    // apart.
-    const bool is_integer = is_quantised(graph);
-    optimise(graph, is_integer ? find_target("portable") : target);
-    if (is_integer) {
-      make_integer(graph);
-    }
-    if (options.removes_channels) {
-      remove_channels(graph);
-    }
+  CalibrationReport report;
+  if (options.int8 || options.int8_io || (options.optimise && is_quantised(graph))) {
+    report = optimise_as_integer(graph, options);
+  } else if (options.optimise) {
+    optimise(graph, target);
   }
-  return {write_plan(schedule(graph, target, options)), graph.notes};
+  if (options.optimise && options.removes_channels) {
+    remove_channels(graph);
+  }
+  return {write_plan(schedule(graph, target, options)), graph.notes, report};
 }
 
 }  // namespace ingot::compiler

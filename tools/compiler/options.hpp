@@ -30,20 +30,27 @@ enum class Goal : std::uint8_t { speed, memory };
 
 /// Quantises a float model, from the values that it computes on typical inputs.
 struct Calibration {
-  std::size_t samples = 0;
-  /// One array for each of these inputs, which are the plan's as they would be in float.
+  /// An input of the plan, other than state, as it would be in float.
   struct Input {
     std::string name;
     Type type = Type::Float32;
     Shape shape;
   };
-  std::function<std::vector<Array>(std::size_t sample, const std::vector<Input>& inputs)> load;
+  struct Sample {
+    /// Where it came from, for messages.
+    std::string origin;
+    Array values;
+  };
+  struct Samples {
+    std::size_t count = 0;
+    std::function<Sample(std::size_t sample, std::size_t input)> load;
+  };
+
+  std::function<Samples(const std::vector<Input>&)> open;
   /// Told how many runs are done, and of how many.
   std::function<void(std::size_t, std::size_t)> progress;
   /// The model's nodes that stay in float.
   std::vector<std::string> keep_float;
-  /// Float inputs and outputs become Int8.
-  bool int8_io = false;
 };
 
 struct Options {
@@ -65,6 +72,8 @@ struct Options {
   std::vector<State> states;
 
   std::optional<Calibration> int8;
+  /// The float inputs and outputs of a quantised model become Int8.
+  bool int8_io = false;
   /// False keeps the channels that are provably constant or unused.
   bool removes_channels = true;
 

@@ -11,12 +11,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <tuple>
 
 #include "compiler/compile.hpp"
 #include "compiler/import/file/read_model.hpp"
 #include "engine/session.hpp"
 #include "files/file.hpp"
+#include "files/samples.hpp"
 #include "python/text_caster.hpp"
 
 namespace {
@@ -49,6 +51,34 @@ compiler::Array array_of(const Values& values) {
   return {type_named(type), shape, {first, first + bytes.size()}};
 }
 
+using Names = std::vector<std::string>;
+/// Values by their input's name. The empty name stands for a model's only input.
+using Feeds = std::map<std::string, Values>;
+
+auto samples_from(const std::vector<Feeds>& given) {
+  using compiler::Calibration;
+  const auto samples = std::make_shared<std::vector<std::map<std::string, compiler::Array>>>();
+  for (const Feeds& feeds : given) {
+    auto& sample = samples->emplace_back();
+    for (const auto& [name, values] : feeds) {
+      sample[name] = array_of(values);
+    }
+  }
+  return [samples](const std::vector<Calibration::Input>& inputs) {
+    const auto load = [samples, inputs](std::size_t index, std::size_t input) {
+      const auto& sample = (*samples)[index];
+      const auto found =
+          sample.find(inputs.size() == 1 && sample.count("") != 0 ? "" : inputs[input].name);
+      if (found == sample.end()) {
+        compiler::refuse("--int8: sample {} lacks input {}", index,
+                         compiler::quote(inputs[input].name));
+      }
+      return Calibration::Sample{fmt::format("sample {}", index), found->second};
+    };
+    return Calibration::Samples{samples->size(), load};
+  };
+}
+
 void bind_options(nb::module_& module) {
   nb::class_<Options>(module, "Options")
       .def(nb::init<>())
@@ -60,11 +90,22 @@ void bind_options(nb::module_& module) {
       .def_rw("camera_rows", &Options::camera_rows)
       .def_rw("arena_limit", &Options::arena_limit)
       .def_rw("threads", &Options::threads)
-      .def("optimize_for_memory", [](Options& options) { options.goal = compiler::Goal::memory; })
-      .def("add_constant",
-           [](Options& options, const std::string& name, const Values& values) {
-             options.constants[name] = array_of(values);
+      .def_rw("int8_io", &Options::int8_io)
+      .def_rw("removes_channels", &Options::removes_channels)
+      .def("calibrate",
+           [](Options& options, const std::string& folder, const Names& keep_float) {
+             options.int8 = {
+                 [folder](const auto& inputs) { return files::open_samples(folder, inputs); },
+                 {},
+                 keep_float};
            })
+      .def("calibrate",
+           [](Options& options, const std::vector<Feeds>& samples, const Names& keep_float) {
+             options.int8 = {samples_from(samples), {}, keep_float};
+           })
+      .def("optimize_for_memory", [](Options& options) { options.goal = compiler::Goal::memory; })
+      .def("add_constant", [](Options& options, const std::string& name,
+                              const Values& values) { options.constants[name] = array_of(values); })
       .def("add_state",
            [](Options& options, const std::string& input, const std::string& output) {
              options.states.push_back({input, output});
@@ -92,16 +133,30 @@ nb::tuple declared(const compiler::importer::Model& model) {
   return nb::make_tuple(declared(model.graph.inputs), declared(model.graph.outputs));
 }
 
+using Fidelities = std::vector<std::pair<std::string, double>>;
+
+Fidelities pairs_of(const std::vector<compiler::Fidelity>& fidelities) {
+  Fidelities pairs;
+  for (const auto& [name, decibels] : fidelities) {
+    pairs.emplace_back(name, decibels);
+  }
+  return pairs;
+}
+
+/// With the calibration's report of outputs and of layers.
 template <class Compile>
-Session session_from(const Compile& compile) {
+std::tuple<Session, Fidelities, Fidelities> session_from(const Compile& compile) {
   const nb::gil_scoped_release unlocked;
-  return Session(compile().plan);
+  compiler::Compiled compiled = compile();
+  return {Session(std::move(compiled.plan)), pairs_of(compiled.calibration.outputs),
+          pairs_of(compiled.calibration.layers)};
 }
 
 /// A model is a path or the bytes of a ModelProto.
 void bind_compiler(nb::module_& module) {
   module.def("describe", [](const std::string& path) {
-    return declared(files::naming_file(path, [&] { return compiler::importer::read_model_file(path); }));
+    return declared(
+        files::naming_file(path, [&] { return compiler::importer::read_model_file(path); }));
   });
   module.def("describe", [](const nb::bytes& model) {
     return declared(compiler::importer::read_model_bytes(view_of(model)));
@@ -110,7 +165,8 @@ void bind_compiler(nb::module_& module) {
     return session_from([&] { return compiler::compile_file(path, options); });
   });
   module.def("compile", [](const nb::bytes& model, const Options& options) {
-    return session_from([bytes = view_of(model), &options] { return compiler::compile_bytes(bytes, options); });
+    return session_from(
+        [bytes = view_of(model), &options] { return compiler::compile_bytes(bytes, options); });
   });
 }
 
@@ -125,7 +181,7 @@ nb::list ports(const Plan& plan, std::size_t count, TensorInfo (Plan::*port)(std
   return list;
 }
 
-nb::list run(Session& session, const std::map<std::string, Values>& feeds) {
+nb::list run(Session& session, const Feeds& feeds) {
   {
     const nb::gil_scoped_release unlocked;
     // An input that a refused call left set may point at memory that is gone by now.
@@ -139,7 +195,8 @@ nb::list run(Session& session, const std::map<std::string, Values>& feeds) {
   }
   nb::list outputs;
   for (std::size_t index = 0; index < session.plan().output_count(); ++index) {
-    outputs.append(nb::bytearray(session.output_bytes(index).data(), session.output_bytes(index).size()));
+    outputs.append(
+        nb::bytearray(session.output_bytes(index).data(), session.output_bytes(index).size()));
   }
   return outputs;
 }
@@ -186,7 +243,8 @@ void translate(const std::exception_ptr& thrown, void* error_type) {
     throw;
   } catch (const std::runtime_error& error) {
     const auto length = static_cast<Py_ssize_t>(std::strlen(error.what()));
-    const nb::object text = nb::steal(PyUnicode_DecodeUTF8(error.what(), length, "backslashreplace"));
+    const nb::object text =
+        nb::steal(PyUnicode_DecodeUTF8(error.what(), length, "backslashreplace"));
     PyErr_SetObject(static_cast<PyObject*>(error_type), text.ptr());
   }
 }

@@ -81,6 +81,13 @@ std::size_t data_inputs(const Producer& node) {
   return node.as<op::Gather>() != nullptr ? 1 : node.node().inputs.size();
 }
 
+bool is_function_of_one(const Producer& node) {
+  return node.as<op::Unary>() != nullptr ||
+         (node.as<op::Binary>() != nullptr &&
+          ((uniform_value(node.input(0)) && node.input(1).shape() == node.output().shape()) ||
+           (uniform_value(node.input(1)) && node.input(0).shape() == node.output().shape())));
+}
+
 std::pair<Value, Window> as_pool(Value x, const op::Reduce& reduction) {
   const Shape& shape = x.shape();
   // The last reduced axis stays apart, so that an image keeps its rows.

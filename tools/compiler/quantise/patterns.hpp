@@ -32,6 +32,9 @@ std::int32_t quantised_value(float value, Quantisation to);
 bool only_moves(const Producer& node);
 std::size_t data_inputs(const Producer& node);
 
+/// Whether each element of the result is one and the same function of one element of one tensor.
+bool is_function_of_one(const Producer& node);
+
 /// A reduction as a pool: the image, and the window that covers the reduced axes.
 std::pair<Value, Window> as_pool(Value x, const op::Reduce& reduction);
 

@@ -1,6 +1,7 @@
 """`ingot compile` as a function."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arguments import (
+    Feeds,
     Model,
     as_array,
     as_values,
@@ -22,6 +24,8 @@ from ._arguments import (
 from ._plan import Plan
 
 _LARGEST = 2**32 - 1
+
+Samples = str | os.PathLike[str] | Iterable[Feeds | ArrayLike]
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,21 @@ def _shape(name: str, sizes: Sequence[int]) -> list[int]:
     return [whole_number(f"each size of {name!r}", size, 0, _LARGEST) for size in sizes]
 
 
+def _calibrate(options: _native.Options, samples: Samples, keep_float: list[str]) -> None:
+    if isinstance(samples, str | os.PathLike):
+        options.calibrate(os.fsdecode(samples), keep_float)
+        return
+    if not isinstance(samples, Iterable) or isinstance(samples, Mapping | bytes):
+        raise wrong("int8", "a folder, or a list of arrays or of dicts of arrays", samples)
+    named = (by_name("a sample", s) if isinstance(s, Mapping) else {"": s} for s in samples)
+    # Each is copied, as a generator may fill one buffer again and again.
+    feeds = [
+        {name: as_values(as_array("each sample", given).copy()) for name, given in sample.items()}
+        for sample in named
+    ]
+    options.calibrate(feeds, keep_float)
+
+
 def compile(
     model: Model,
     *,
@@ -61,6 +80,10 @@ def compile(
     external_inputs: str | Sequence[str] = (),
     frame: Frame | None = None,
     camera_rows: bool = False,
+    int8: Samples | None = None,
+    keep_float: str | Sequence[str] = (),
+    int8_io: bool = False,
+    keep_channels: bool = False,
     optimize: Literal["speed", "memory"] = "speed",
     arena_limit: int | None = None,
     threads: int = 1,
@@ -69,7 +92,8 @@ def compile(
     """Compiles a path, a ModelProto or its bytes. Raises `Error` if the model is refused.
 
     The arguments mean what the options of `ingot compile` do, and give the same plan. `states`
-    maps an input to the output that becomes its next value.
+    maps an input to the output that becomes its next value. `int8` is a folder, or the samples
+    themselves: each a dict of arrays by name, or one array for a model of one input.
     """
     options = _native.Options()
     options.target = "" if target is None else one_name("target", target)
@@ -96,4 +120,13 @@ def compile(
         raise wrong("optimize", "'speed' or 'memory'", optimize)
     if arena_limit is not None:
         options.arena_limit = whole_number("arena_limit", arena_limit, 0, _LARGEST)
-    return Plan(_native.compile(model_source(model), options))
+    options.int8_io = bool(int8_io)
+    options.removes_channels = not keep_channels
+    if int8 is not None:
+        _calibrate(options, int8, name_list("keep_float", keep_float))
+    elif name_list("keep_float", keep_float):
+        raise wrong("int8", "given with keep_float", int8)
+    session, output_decibels, layer_decibels = _native.compile(model_source(model), options)
+    plan = Plan(session)
+    plan.output_decibels, plan.layer_decibels = dict(output_decibels), dict(layer_decibels)
+    return plan

@@ -14,6 +14,8 @@ _Values = tuple[str, Sequence[int], NDArray[np.uint8]]
 _Declared = tuple[str, str, list[tuple[int | None, str]]]
 # A name, a type's name, a shape, whether it is state, a scale and a zero point.
 _Port = tuple[str, str, list[int], bool, float, int]
+# Names, each with a ratio of signal to error in decibels.
+_Fidelities = list[tuple[str, float]]
 
 class Options:
     target: str
@@ -24,6 +26,11 @@ class Options:
     camera_rows: bool
     arena_limit: int | None
     threads: int
+    int8_io: bool
+    removes_channels: bool
+    def calibrate(
+        self, samples: str | Sequence[Mapping[str, _Values]], keep_float: Sequence[str], /
+    ) -> None: ...
     def optimize_for_memory(self) -> None: ...
     def add_constant(self, name: str, values: _Values, /) -> None: ...
     def add_state(self, input: str, output: str, /) -> None: ...
@@ -44,4 +51,6 @@ class Session:
     def run(self, feeds: Mapping[str, _Values], /) -> list[bytearray]: ...
 
 def describe(model: str | bytes, /) -> tuple[list[_Declared], list[_Declared]]: ...
-def compile(model: str | bytes, options: Options, /) -> Session: ...
+def compile(
+    model: str | bytes, options: Options, /
+) -> tuple[Session, _Fidelities, _Fidelities]: ...

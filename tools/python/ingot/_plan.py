@@ -39,6 +39,10 @@ class Plan:
         self.target = self._session.target()
         #: The repairs that the compiler made.
         self.notes = tuple(self._session.notes())
+        #: From `compile` with `int8`: each output's signal over its error against float.
+        self.output_decibels: dict[str, float] = {}
+        #: Likewise for each layer's own rounding, worst first.
+        self.layer_decibels: dict[str, float] = {}
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Plan":

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <utility>
+
+#include "compiler/graph/expressions.hpp"
+#include "compiler/quantise/passes.hpp"
+#include "compiler/refusal.hpp"
+
+namespace ingot::compiler {
+namespace {
+
+using detail::schema::Source;
+
+/// Takes the meaning that the graph itself gives the port's values, if it has one. False if the
+/// port stays as it is.
+bool find_meaning(Graph& graph, Port& port, const char* role) {
+  for (const Node& node : graph.nodes) {
+    if (node.as<op::Quantise>() != nullptr && node.inputs[0] == port.tensor) {
+      port.quantisation = node.as<op::Quantise>()->to;
+    } else if (node.as<op::Dequantise>() != nullptr && node.outputs[0] == port.tensor) {
+      port.quantisation = node.as<op::Dequantise>()->from;
+    }
+  }
+  if (port.quantisation.scale == 0) {
+    graph.notes.push_back(fmt::format(
+        "--int8-io: {} {} stays float, as the model gives it no scale", role, quote(port.name)));
+  }
+  return port.quantisation.scale != 0;
+}
+
+void quantise_input(Graph& graph, Port& input) {
+  graph.tensors.push_back({Type::Int8, graph[input.tensor].shape});
+  const TensorId real = std::exchange(input.tensor, graph.tensors.size() - 1);
+  graph.nodes.push_front({op::Dequantise{input.quantisation}, {input.tensor}, {real}, input.name});
+}
+
+}  // namespace
+
+bool may_become_int8(const Graph& graph, const Port& port) {
+  const auto is_state = [&](const Port& input) {
+    return input.source == Source::State &&
+           (&input == &port || &graph.outputs[input.fed_by] == &port);
+  };
+  return graph[port.tensor].type == Type::Float32 && graph[port.tensor].count() != 0 &&
+         std::none_of(graph.inputs.begin(), graph.inputs.end(), is_state);
+}
+
+void quantise_ports(Graph& graph) {
+  move_conversions(graph);
+  for (Port& input : graph.inputs) {
+    if (may_become_int8(graph, input) && find_meaning(graph, input, "input")) {
+      quantise_input(graph, input);
+    }
+  }
+  Builder builder(graph);
+  for (Port& output : graph.outputs) {
+    if (may_become_int8(graph, output) && find_meaning(graph, output, "output")) {
+      builder.set_name(output.name);
+      output.tensor = quantise(builder.value(output.tensor), output.quantisation).id();
+    }
+  }
+}
+
+}  // namespace ingot::compiler
