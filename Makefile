@@ -103,4 +103,4 @@ lint: build/ingot $(LINTED:%=build/%/cmake_install.cmake)
 clean:
 	rm -rf build build-wheel
 
-include $(wildcard examples/*/demo.mk)
+include $(wildcard examples/*/demo.mk tools/bench/bench.mk)

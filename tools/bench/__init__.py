@@ -1,0 +1,1 @@
+"""Times Ingot beside its peers."""
