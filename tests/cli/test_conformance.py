@@ -7,7 +7,7 @@ import pytest
 
 SUITES = Path("/usr/share/libonnx-testdata/data")
 # What passes of release 1.12. Raise these as more does.
-PASSES = {"node": 827, "pytorch-converted": 82, "pytorch-operator": 35}
+PASSES = {"node": 827, "pytorch-converted": 82, "pytorch-operator": 35, "simple": 15}
 # These align corners to a fractional length before opset 19 defined that. For such opsets Ingot
 # gives what ONNX Runtime does, and exporters meant.
 DISPUTED = {

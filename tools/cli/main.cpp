@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -31,6 +33,8 @@ void report(const std::exception& error) {
 int main(int count, char** words) {
   // Passing a limit on file size then fails the write, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
+  // Large blocks go back to the system when freed, so weights are not held in every form at once.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
   try {
     ingot::cli::dispatch(count, words);
     if (std::fflush(stdout) != 0) {

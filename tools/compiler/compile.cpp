@@ -49,7 +49,9 @@ Compiled compile_graph(Graph graph, const Options& options) {
   if (options.optimise && options.removes_channels) {
     remove_channels(graph);
   }
-  return {write_plan(schedule(graph, target, options)), graph.notes, report};
+  Program program = schedule(graph, target, options);
+  graph.tensors.clear();  // The weights are packed now, and writing the plan needs the room.
+  return {write_plan(std::move(program)), graph.notes, report};
 }
 
 }  // namespace ingot::compiler

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "compiler/arena/lifetimes.hpp"
+#include "compiler/arena/sweep.hpp"
 #include "compiler/refusal.hpp"
 #include "ingot/detail/verify.hpp"
 
@@ -43,11 +44,25 @@ class Placer {
       blocks_[overlap.lower].may_overlap = true;
     }
     by_birth_ = sorted(by_birth_, [&](BufferId id) { return lifetimes_[id].first; });
-    find_rivals();
   }
 
   /// Returns the arena's size.
-  std::int64_t place(Program& program) {
+  std::int64_t place(Program& program, std::int64_t alignment) {
+    if (find_rivals()) {
+      search();
+    } else {
+      best_offsets_ = place_in_one_sweep(program, lifetimes_, by_birth_, alignment);
+    }
+    std::int64_t total = 0;
+    for (const BufferId id : by_birth_) {
+      program.buffers[id].offset = best_offsets_[id];
+      total = std::max(total, best_offsets_[id] + blocks_[id].bytes + blocks_[id].slack);
+    }
+    return total;
+  }
+
+ private:
+  void search() {
     const auto duration = [&](BufferId id) {
       return lifetimes_[id].last - lifetimes_[id].first + 1;
     };
@@ -56,13 +71,8 @@ class Placer {
     consider(by_birth_);
     consider(sorted(by_birth_, [&](BufferId id) { return -lifetimes_[id].last; }));
     improve();
-    for (const BufferId id : by_birth_) {
-      program.buffers[id].offset = best_offsets_[id];
-    }
-    return best_bytes_;
   }
 
- private:
   struct Block {
     std::int64_t bytes = 0;
     std::int64_t alignment = 1;
@@ -79,8 +89,9 @@ class Placer {
     return order;
   }
 
-  void find_rivals() {
-    constexpr std::int64_t most_pairs = 50'000'000;
+  /// False if so many blocks are live together that a search would take quadratic time.
+  bool find_rivals() {
+    const std::int64_t most_pairs = 500'000 + 64 * static_cast<std::int64_t>(by_birth_.size());
     Order live;
     for (const BufferId id : by_birth_) {
       live.erase(
@@ -93,10 +104,11 @@ class Placer {
       }
       pairs_ += static_cast<std::int64_t>(live.size());
       if (pairs_ > most_pairs) {
-        refuse("more pairs of tensors are live together than the limit of {}", most_pairs);
+        return false;
       }
       live.push_back(id);
     }
+    return true;
   }
 
   /// How far above `lower`'s start `upper` must start.
@@ -175,7 +187,7 @@ void place_buffers(Program& program) {
           {schema::Space::Arena, round_up(step.scratch_bytes, alignment) * program.threads});
     }
   }
-  program.arena_bytes = Placer(program).place(program);
+  program.arena_bytes = Placer(program).place(program, alignment);
   if (program.arena_bytes > std::int64_t{detail::max_bytes}) {
     refuse("the arena would take {} MiB; the limit is 2048", program.arena_bytes >> 20);
   }

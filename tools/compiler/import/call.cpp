@@ -6,7 +6,7 @@
 
 #include "compiler/graph/expressions.hpp"
 #include "compiler/import/evaluator.hpp"
-#include "compiler/import/limits.hpp"
+#include "compiler/limits.hpp"
 
 namespace ingot::compiler::importer {
 namespace {

@@ -183,11 +183,10 @@ std::string diagnose(const Model& model, const Evaluator& evaluator, const Refus
   std::string message;
   if (trail.empty() || !survey.has(trail.back().node)) {
     message = locate(trail, refusal);
-    const auto* dependent = dynamic_cast<const DataDependent*>(&refusal);
-    const std::string flags =
-        dependent != nullptr ? fix_inputs_of(evaluator.builder().graph(), dependent->tensor()) : "";
-    message += flags;
-    if (flags.empty() && !trail.empty() && dynamic_cast<const OutOfReach*>(&refusal) != nullptr) {
+    if (const auto* dependent = dynamic_cast<const DataDependent*>(&refusal)) {
+      message += fix_inputs_of(evaluator.builder().graph(), dependent->tensor());
+    }
+    if (!trail.empty() && dynamic_cast<const OutOfReach*>(&refusal) != nullptr) {
       blocked.insert(trail.front().node);
     }
     message += survey.blocked().empty() ? "" : "\nalso, ";

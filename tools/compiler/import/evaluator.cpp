@@ -5,7 +5,7 @@
 
 #include "compiler/import/call.hpp"
 #include "compiler/import/canonical_order.hpp"
-#include "compiler/import/limits.hpp"
+#include "compiler/limits.hpp"
 #include "compiler/import/registry.hpp"
 
 namespace ingot::compiler::importer {

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "compiler/import/diagnosis.hpp"
-#include "compiler/import/limits.hpp"
+#include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler::importer {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "compiler/import/limits.hpp"
+#include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler::importer {

@@ -51,7 +51,7 @@ const std::vector<Family>& families() {
       sequence_operators(),      attention_operators(),
       signal_operators(),        sampling_operators(),
       selection_operators(),     loss_operators(),
-      vendor_operators(),        machine_learning_operators(),
+      vendor_operators(),        features_operators(), machine_learning_operators(),
       tree_operators(),
   };
   return all;

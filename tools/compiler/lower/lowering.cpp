@@ -85,8 +85,10 @@ Access Lowering::constant(Type type, Bytes bytes) {
 }
 
 Step& Lowering::add_step(std::vector<Access> inputs, std::vector<Access> outputs) {
-  if (program.steps.size() >= limits::graph_nodes) {
-    refuse("the plan has more steps than the limit of {}", limits::graph_nodes);
+  const std::size_t most =
+      std::min(limits::steps + limits::steps_per_node * graph.nodes.size(), limits::graph_nodes);
+  if (program.steps.size() >= most) {
+    refuse("the plan has more steps than the limit of {}", most);
   }
   Step& step = program.steps.emplace_back();
   step.inputs = std::move(inputs);

@@ -16,7 +16,7 @@ class Orderer {
   explicit Orderer(const Graph& graph)
       : graph_(graph),
         readers_(graph.tensors.size()),
-        is_ready_(graph.tensors.size(), true),
+        awaited_(graph.nodes.size()),
         is_placed_(graph.nodes.size()) {
     for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
       for (const TensorId input : graph.nodes[index].inputs) {
@@ -25,9 +25,9 @@ class Orderer {
           readers_[input].push_back(index);
         }
       }
-      for (const TensorId output : graph.nodes[index].outputs) {
-        is_ready_[output] = false;
-      }
+    }
+    for (const Node& node : graph.nodes) {
+      count_awaited(node, 1);
     }
   }
 
@@ -46,14 +46,20 @@ class Orderer {
   }
 
  private:
+  void count_awaited(const Node& writer, int change) {
+    for (const TensorId output : writer.outputs) {
+      for (const std::size_t reader : readers_[output]) {
+        awaited_[reader] += change;
+      }
+    }
+  }
+
   void place(std::size_t index) {
     const Node& node = graph_.nodes[index];
     order_.push_back(index);
     is_placed_[index] = true;
-    for (const TensorId output : node.outputs) {
-      is_ready_[output] = true;
-      touched_.push_back(output);
-    }
+    count_awaited(node, -1);
+    touched_.insert(touched_.end(), node.outputs.begin(), node.outputs.end());
     touched_.insert(touched_.end(), node.inputs.begin(), node.inputs.end());
   }
 
@@ -69,8 +75,7 @@ class Orderer {
       if (is_placed_[index]) {
         continue;
       }
-      if (!std::all_of(node.inputs.begin(), node.inputs.end(),
-                       [&](TensorId input) { return is_ready_[input]; })) {
+      if (awaited_[index] != 0) {
         return;
       }
       waiting.push_back(index);
@@ -85,7 +90,8 @@ class Orderer {
 
   const Graph& graph_;
   std::vector<std::vector<std::size_t>> readers_;
-  std::vector<bool> is_ready_;
+  /// For each node, how many of the tensors that it reads are still to be computed.
+  std::vector<int> awaited_;
   std::vector<bool> is_placed_;
   std::vector<TensorId> touched_;
   std::vector<std::size_t> order_;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
 #include "ingot/detail/container.hpp"
 
@@ -11,9 +12,6 @@ namespace ingot::compiler {
 namespace {
 
 using Writer = flatbuffers::FlatBufferBuilder;
-
-/// FlatBuffers' offsets have 31 bits.
-constexpr std::int64_t max_plan_bytes = std::int64_t{2000} << 20;
 
 /// Gives each constant its offset, and returns their total size.
 std::int64_t lay_out_constants(Program& program) {
@@ -129,8 +127,8 @@ AlignedBytes write_plan(Program program) {
   constexpr std::int64_t step_bytes = 512;
   const std::int64_t expected =
       constant_bytes + step_bytes * static_cast<std::int64_t>(program.steps.size() + 1);
-  if (expected > max_plan_bytes) {
-    refuse("the plan would take {} MiB; the limit is {}", expected >> 20, max_plan_bytes >> 20);
+  if (expected > limits::plan_bytes) {
+    refuse("the plan would take {} MiB; the limit is {}", expected >> 20, limits::plan_bytes >> 20);
   }
   // Each object is made in a statement of its own: their order decides the bytes, and C++ leaves
   // the order of a call's arguments open.

@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "compiler/import/file/identify.hpp"
-#include "compiler/import/limits.hpp"
+#include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler::importer {
@@ -69,7 +69,9 @@ fs::path ExternalData::resolve(const std::string& location) const {
   if (!model_) {
     refuse("a model given as bytes has no folder to find it in");
   }
-  const fs::path relative = fs::path(location).lexically_normal();
+  std::string portable = location;
+  std::replace(portable.begin(), portable.end(), '\\', '/');  // As tools on Windows write it.
+  const fs::path relative = fs::path(portable).lexically_normal();
   if (relative.empty() || location.find('\0') != std::string::npos) {
     refuse("that is no file name");
   }

@@ -10,7 +10,7 @@
 #include "compiler/import/file/files.hpp"
 #include "compiler/import/file/identify.hpp"
 #include "compiler/import/file/tensor_reader.hpp"
-#include "compiler/import/limits.hpp"
+#include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler::importer {

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "compiler/import/import.hpp"
-#include "compiler/import/limits.hpp"
+#include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler::importer {

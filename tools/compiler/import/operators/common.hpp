@@ -8,7 +8,7 @@
 
 #include "compiler/graph/expressions.hpp"
 #include "compiler/import/call.hpp"
-#include "compiler/import/limits.hpp"
+#include "compiler/limits.hpp"
 #include "compiler/import/operators/families.hpp"
 #include "compiler/refusal.hpp"
 

@@ -72,7 +72,7 @@ Value conv(Call& call) {
 
 /// A transposed convolution's windows, whose pads crop its full output and may be negative.
 Windows transposed_windows(const Call& call, const Shape& kernel, const Shape& image) {
-  Windows windows = stated_windows(call, kernel);
+  Windows windows = stated_windows(call, kernel, -limits::extent);
   const Shape extra = per_axis(call, "output_padding", kernel.size(), 0);
   const std::string_view mode = auto_pad(call);
   Shape wanted = call.integers("output_shape");
@@ -82,6 +82,9 @@ Windows transposed_windows(const Call& call, const Shape& kernel, const Shape& i
   expect_count(wanted.size(), wanted.empty() ? 0 : length(kernel), "output_shape");
   for (std::size_t axis = 0; axis < windows.size(); ++axis) {
     WindowAxis& window = windows[axis];
+    if (std::min(window.before, window.after) < 0) {
+      call.repair("read its negative pads as extending its output, as tf2onnx means them");
+    }
     if (!wanted.empty() || mode == "SAME_UPPER" || mode == "SAME_LOWER") {
       const std::int64_t full = (image[axis] - 1) * window.stride + window.extent() + extra[axis];
       const std::int64_t size = wanted.empty() ? std::min(image[axis] * window.stride, full)
@@ -114,10 +117,10 @@ Phases split_phases(const Call& call, const WindowAxis& given, std::int64_t inpu
   WindowAxis& window = phases.window;
   window.dilation = stride == 1 ? given.dilation : 1;
   window.size = stride == 1 ? given.size : ceil_divide(given.extent(), stride);
-  const std::int64_t skipped = std::min(given.before / stride, window.extent() - 1);
+  const std::int64_t skipped = std::min(floor_divide(given.before, stride), window.extent() - 1);
   window.before = window.extent() - 1 - skipped;
   window.after =
-      std::max<std::int64_t>((given.before + phases.count - 1) / stride - (inputs - 1), 0);
+      std::max<std::int64_t>(floor_divide(given.before + phases.count - 1, stride) - (inputs - 1), 0);
   phases.start = given.before - skipped * stride;
 
   Shape taps(call.reserve_table({stride, window.size}), given.size);

@@ -118,9 +118,8 @@ std::string implicit_result(const std::string& left_side) {
 }  // namespace
 
 Value einsum(const Call& call, std::string equation, const Values& operands) {
-  constexpr std::size_t longest = 1000;
-  if (equation.size() > longest) {
-    refuse("its equation is longer than the limit of {} characters", longest);
+  if (equation.size() > limits::equation_letters) {
+    refuse("its equation is longer than the limit of {} characters", limits::equation_letters);
   }
   call.reserve_steps(length(operands));
   equation.erase(std::remove(equation.begin(), equation.end(), ' '), equation.end());

@@ -11,6 +11,7 @@ Family attention_operators();
 Family constant_operators();
 Family control_flow_operators();
 Family convolution_operators();
+Family features_operators();
 Family indexing_operators();
 Family loss_operators();
 Family machine_learning_operators();

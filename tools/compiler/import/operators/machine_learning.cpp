@@ -1,4 +1,4 @@
-// The preprocessing, linear models and support vector machines that scikit-learn exports.
+// Linear models and support vector machines, as scikit-learn exports them.
 
 #include <numeric>
 
@@ -9,105 +9,6 @@
 
 namespace ingot::compiler::importer {
 namespace {
-
-Value zip_map(Call& call) {
-  call.note("gives the tensor of scores, one column per class, in place of a list of maps");
-  return call.input(0);
-}
-
-Value array_feature_extractor(Call& call) {
-  const Value picks = call.input(1);
-  return gather(with_rank(call.input(0), 2), reshape(picks, {picks.count()}), -1);
-}
-
-Value binarizer(Call& call) {
-  const Value x = as_float(call.input(0));
-  return convert(less(scalar_like(x, call.number("threshold", 0.0F)), x), call.input(0).type());
-}
-
-Value feature_vectorizer(Call& call) {
-  Values parts = call.inputs();
-  const Shape widths = call.integers("inputdimensions");
-  expect_count(widths.size(), length(parts), "inputdimensions");
-  for (std::size_t index = 0; index < parts.size(); ++index) {
-    const Value x = with_rank(as_float(parts[index]), 2);
-    const Value rows = merge_axes(x, 1, x.rank());
-    parts[index] = pad_axis(rows, 1, 0, bounded(widths[index], 0, "a width") - rows.size(1));
-  }
-  return concat(parts, 1);
-}
-
-/// As equality, but that NaN matches NaN.
-Value matches(Value a, Value b) {
-  return a.type() == Type::Float32 ? either(equal(a, b), negation(either(equal(a, a), equal(b, b))))
-                                   : equal(a, b);
-}
-
-Value imputer(Call& call) {
-  const Value x = call.input(0);
-  const bool is_float = x.type() == Type::Float32;
-  const Value missing =
-      is_float ? scalar_like(x, call.number("replaced_value_float", 0.0F))
-               : call.builder().constant({}, Shape{call.integer("replaced_value_int64", 0)});
-  const Value fill = is_float ? vector_constant(call, call.numbers("imputed_value_floats"))
-                              : vector_constant(call, call.integers("imputed_value_int64s"));
-  return select(matches(x, convert(missing, x.type())),
-                fitted(convert(fill, x.type()), x, "the imputed values"), x);
-}
-
-Value label_table(const Call& call, const std::string& role) {
-  if (call.has(role + "_strings") || call.has("classes_strings")) {
-    refuse("its {} are text, which a plan cannot hold", role);
-  }
-  if (call.has(role + "_tensor")) {
-    const Value table = call.tensor(role + "_tensor").value;
-    return reshape(table, {table.count()});
-  }
-  return call.has(role + "_floats") ? vector_constant(call, call.numbers(role + "_floats"))
-                                    : vector_constant(call, call.integers(role + "_int64s"));
-}
-
-Value label_encoder(Call& call) {
-  const Value x = call.input(0);
-  const Value keys = convert(label_table(call, "keys"), x.type());
-  const Value values = label_table(call, "values");
-  expect_shape(values, keys.shape(), "its list of values");
-  const Value fallback = call.has("default_tensor") ? call.tensor("default_tensor").value
-                         : values.type() == Type::Float32
-                             ? scalar_like(values, call.number("default_float", -0.0F))
-                             : vector_constant(call, Shape{call.integer("default_int64", -1)});
-  // One more place, which always matches, holds the default.
-  const Value found = pad_axis(matches(unsqueeze(x, -1), keys), -1, 0, 1, 1);
-  return gather(concat({values, reshape(convert(fallback, values.type()), {1})}, 0),
-                element(reduce(Reduction::ArgMax, found, {-1}), -1, 0), 0);
-}
-
-Value one_hot_encoder(Call& call) {
-  if (call.has("cats_strings")) {
-    refuse("its categories are text, which a plan cannot hold");
-  }
-  if (!call.flag("zeros", true)) {
-    call.note("gives zeros, not an error, for an unknown category");
-  }
-  return as_float(equal(unsqueeze(convert(call.input(0), Type::Int64), -1),
-                        vector_constant(call, call.integers("cats_int64s"))));
-}
-
-Value normalizer(Call& call) {
-  const Value x = as_float(call.input_of_rank(0, 1, 2));
-  const std::string_view kind = call.choice("norm", {"MAX", "L1", "L2"});
-  return divided_unless_zero(
-      x, kind == "MAX" ? reduce(Reduction::Maximum, x, {-1}) : norm(x, {-1}, kind == "L1" ? 1 : 2));
-}
-
-Value scaler(Call& call) {
-  const Value x = as_float(call.input(0));
-  const auto parameter = [&](std::string_view name) {
-    return fitted(vector_constant(call, call.numbers(name)), x, name);
-  };
-  const Value centred = call.has("offset") ? x - parameter("offset") : x;
-  return call.has("scale") ? centred * parameter("scale") : centred;
-}
 
 /// The attribute `name` as a matrix with rows of that length.
 Value rows_of(const Call& call, std::string_view name, std::int64_t columns) {
@@ -164,13 +65,49 @@ Value svm_regressor(Call& call) {
                                 : post_transform(call, y);
 }
 
+/// Probabilities [samples, classes] that agree with `wins` [samples, classes, classes], by the
+/// second method of Wu, Lin and Weng. Each sample stops where LIBSVM would, after a few sweeps.
+Value couple(const Call& call, Value wins) {
+  constexpr int most_sweeps = 20;
+  const std::int64_t classes = wins.size(1);
+  const Value identity = as_float(equal(unsqueeze(iota(call, classes), 1), iota(call, classes)));
+  const Value form = identity * sum(square(wins), {1}) - wins * swap_last_axes(wins);
+  const Value diagonal = sum(form * identity, {2});
+  const auto errors_of = [&](Value column) {
+    const Value pulls = matmul(form, column);
+    return sum(column * pulls, {1}) - pulls;
+  };
+  const double share = 1 / static_cast<double>(classes);
+  Value best = filled(call.builder(), Type::Float32, diagonal.shape(), share);
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+    const Value worst = reduce(Reduction::Maximum, absolute(errors_of(best)), {1});
+    const Value rates = as_float(at_most(scalar_like(worst, 0.005 * share), worst)) / diagonal;
+    for (std::int64_t index = 0; index < classes; ++index) {
+      call.reserve_steps(1);
+      best = best + errors_of(best) * rates * slice(identity, 1, index, 1);
+      best = best / sum(best, {1});
+    }
+  }
+  return element(best, 2, 0);
+}
+
+/// From each pair's score to the chance that its first class beats its second, and back to a table.
+Value pairwise_wins(const Call& call, Value scores, const Shape& firsts, const Shape& seconds) {
+  const std::int64_t classes = class_count(call);
+  const Value slopes = fitted(vector_constant(call, call.numbers("prob_a")), scores, "prob_a");
+  const Value chances =
+      clamp(sigmoid(negative(plus_attribute(call, scores * slopes, "prob_b"))), 1e-7F, 1 - 1e-7F);
+  Shape places(call.reserve_table({classes, classes}), 2 * length(firsts));
+  for (std::int64_t pair = 0; pair < length(firsts); ++pair) {
+    places[firsts[pair] * classes + seconds[pair]] = pair;
+    places[seconds[pair] * classes + firsts[pair]] = length(firsts) + pair;
+  }
+  const Value all = pad_axis(concat({chances, negative(chances) + 1}, 1), 1, 0, 1);
+  return regroup(take(call, all, 1, places), 1, 2, {classes, classes});
+}
+
 /// Each pair of classes has a machine, which votes for its first class if its score is positive.
 void svm_classifier(Call& call) {
-  if (!call.numbers("prob_a").empty()) {
-    refuse(
-        "its probabilities take an open number of iterations\n  try: exporting with "
-        "probability=False");
-  }
   const std::int64_t classes = bounded(class_count(call), 2, "the number of classes");
   const Value kernels = kernel_values(call);
   const Shape counts = call.integers("vectors_per_class");
@@ -198,32 +135,16 @@ void svm_classifier(Call& call) {
                                vector_constant(call, seconds));
   const Value votes = as_float(equal(unsqueeze(winners, 2), iota(call, classes)));
   set_labels(call, element(sum(votes, {1}), 1, 0));
-  call.set_output(
-      1, post_transform(call, classes == 2 ? concat({negative(scores), scores}, 1) : scores));
+  const Value merits = !call.numbers("prob_a").empty() ? couple(call, pairwise_wins(call, scores, firsts, seconds))
+   : classes == 2 ? concat({negative(scores), scores}, 1) : scores;
+  call.set_output(1, post_transform(call, merits));
 }
 
 }  // namespace
 
 Family machine_learning_operators() {
-  return {
-      "Classical machine learning",
-      {
-          {"ai.onnx.ml:ArrayFeatureExtractor", {1}, 2, "", array_feature_extractor},
-          {"ai.onnx.ml:Binarizer", {1}, 1, "threshold", binarizer},
-          {"ai.onnx.ml:FeatureVectorizer", {1}, many, "inputdimensions", feature_vectorizer},
-          {"ai.onnx.ml:Imputer",
-           {1},
-           1,
-           "imputed_value_floats imputed_value_int64s replaced_value_float replaced_value_int64",
-           imputer},
-          {"ai.onnx.ml:LabelEncoder",
-           {1},
-           1,
-           "classes_strings default_float default_int64 default_string default_tensor "
-           "keys_floats keys_int64s keys_strings keys_tensor values_floats values_int64s "
-           "values_strings values_tensor",
-           label_encoder,
-           "No text"},
+  return {"Linear models and support vector machines",
+{
           {"ai.onnx.ml:LinearClassifier",
            {1},
            1,
@@ -236,34 +157,20 @@ Family machine_learning_operators() {
            1,
            "coefficients intercepts post_transform targets",
            linear_regressor},
-          {"ai.onnx.ml:Normalizer", {1}, 1, "norm", normalizer},
-          {"ai.onnx.ml:OneHotEncoder",
-           {1},
-           1,
-           "cats_int64s cats_strings zeros",
-           one_hot_encoder,
-           "No text"},
-          {"ai.onnx.ml:Scaler", {1}, 1, "offset scale", scaler},
           {"ai.onnx.ml:SVMClassifier",
            {1},
            1,
            "classlabels_ints classlabels_strings coefficients kernel_params kernel_type "
            "post_transform prob_a prob_b rho support_vectors vectors_per_class",
            svm_classifier,
-           "Gives no probabilities, and no labels that are text"},
+           "Gives no labels that are text"},
           {"ai.onnx.ml:SVMRegressor",
            {1},
            1,
            "coefficients kernel_params kernel_type n_supports one_class post_transform rho "
            "support_vectors",
            svm_regressor},
-          {"ai.onnx.ml:ZipMap",
-           {1},
-           1,
-           "classlabels_int64s classlabels_strings",
-           zip_map,
-           "Gives the tensor under the maps"},
-      }};
+}};
 }
 
 }  // namespace ingot::compiler::importer

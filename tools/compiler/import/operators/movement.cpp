@@ -29,6 +29,14 @@ Value apply_concat(Call& call) {
   return concat(with_common_type(call, parts), call.axis(std::max(rank, 1), fallback));
 }
 
+std::int64_t total_of(const Shape& lengths) {
+  std::int64_t total = 0;
+  for (const std::int64_t part : lengths) {
+    total += bounded(part, 0, "the length of a part");
+  }
+  return total;
+}
+
 void apply_split(Call& call) {
   const Value x = call.input(0);
   const int axis = call.axis(x.rank(), 0);
@@ -47,6 +55,11 @@ void apply_split(Call& call) {
     lengths = even_lengths(x.size(axis), ceil_divide(x.size(axis), count), count);
   }
   expect_count(lengths.size(), count, "split");
+  if (const auto open = std::find(lengths.begin(), lengths.end(), -1); open != lengths.end()) {
+    call.repair("read -1 among its lengths as the rest, as TensorFlow and Paddle do");
+    *open = 0;
+    *open = x.size(axis) - total_of(lengths);
+  }
   const Values parts = split(x, axis, lengths);
   for (std::size_t index = 0; index < parts.size(); ++index) {
     call.set_output(index, parts[index]);
@@ -199,11 +212,7 @@ Value crop(Call& call) {
 }  // namespace
 
 Values split(Value x, int axis, const Shape& lengths) {
-  std::int64_t total = 0;
-  for (const std::int64_t part : lengths) {
-    total += bounded(part, 0, "the length of a part");
-  }
-  if (total != x.size(axis)) {
+  if (const std::int64_t total = total_of(lengths); total != x.size(axis)) {
     refuse("its parts add up to {}, but axis {} of {} has size {}", total, axis,
            to_string(x.shape()), x.size(axis));
   }

@@ -150,9 +150,12 @@ RegionSamples region_samples(const Call& call, int coordinate, std::int64_t bins
                           call.choice("coordinate_transformation_mode",
                                       {"half_pixel", "output_half_pixel"}) == "half_pixel";
   const std::int64_t ratio = bounded(call.integer("sampling_ratio", 0), 0, "sampling_ratio");
-  const Value corners =
-      (ratio > 0 ? call.input(1) : call.known(1)) * call.number("spatial_scale", 1.0F) -
-      (is_centred ? 0.5 : 0);
+  if (ratio == 0 && !call.input(1).is_constant()) {
+    call.refuse_data_dependent(call.input(1),
+                               "with a sampling_ratio of 0, how many samples it takes depends on "
+                               "the data\n  try: exporting with a sampling_ratio such as 2");
+  }
+  const Value corners = call.input(1) * call.number("spatial_scale", 1.0F) - (is_centred ? 0.5 : 0);
   const Value start = along(element(corners, 1, coordinate), 0, 3);
   const Value span = along(element(corners, 1, coordinate + 2), 0, 3) - start;
   const Value bin = (is_centred ? span : clamp(span, 1, infinity)) / static_cast<double>(bins);

@@ -1,24 +1,29 @@
 // Operators whose output's shape hangs on their input's values, which must therefore be known.
 
+#include <cstring>
+#include <map>
+
+#include "compiler/import/evaluator.hpp"
 #include "compiler/import/operators/common.hpp"
 
 namespace ingot::compiler::importer {
 namespace {
 
-[[noreturn]] void refuse_open_shape(const Call& call, Value cause) {
-  call.refuse_data_dependent(cause,
-                             "the shape of its output depends on the data, but a plan needs "
-                             "fixed sizes");
+constexpr const char* open_shape =
+    "the shape of its output depends on the data, but a plan needs fixed sizes";
+
+Value deciding_input(const Call& call, std::size_t index) {
+  const Value x = call.input(index);
+  if (!x.is_constant() && x.count() != 0) {
+    call.refuse_data_dependent(x, open_shape);
+  }
+  call.reserve_table(x.shape());
+  return x;
 }
 
 /// The flat positions at which an input is not zero.
 Shape true_positions(const Call& call, std::size_t index) {
-  const Value x = call.input(index);
-  if (!x.is_constant() && x.count() != 0) {
-    refuse_open_shape(call, x);
-  }
-  call.reserve_table(x.shape());
-  const Shape truths = convert(x, Type::Bool).integers();
+  const Shape truths = convert(deciding_input(call, index), Type::Bool).integers();
   Shape positions;
   for (std::int64_t position = 0; position < length(truths); ++position) {
     if (truths[position] != 0) {
@@ -42,8 +47,58 @@ Value compress(Call& call) {
   return take(call, x, call.axis(x.rank(), 0), true_positions(call, 1));
 }
 
-Value always_open(Call& call) {
-  refuse_open_shape(call, call.input(0));
+/// Numbers that sort as the values do; NaN goes last.
+Shape sort_keys(Value x) {
+  if (x.type() != Type::Float32) {
+    return x.integers();
+  }
+  Shape keys;
+  for (const float value : x.floats()) {
+    std::int32_t magnitude = 0;
+    std::memcpy(&magnitude, &value, sizeof value);
+    magnitude &= std::numeric_limits<std::int32_t>::max();
+    keys.push_back(value < 0 ? -magnitude : magnitude);
+  }
+  return keys;
+}
+
+void unique(Call& call) {
+  const Value given = deciding_input(call, 0);
+  const Value x = call.has("axis") ? given : reshape(given, {given.count()});
+  const int axis = call.axis(x.rank(), 0);
+  const Shape keys = sort_keys(move_axis(x, axis, 0));
+  Shape inverse(call.reserve_table({x.size(axis)}));
+  call.reserve_steps(length(inverse));
+  std::map<Shape, Shape> places;
+  for (std::int64_t place = 0; place < length(inverse); ++place) {
+    const std::int64_t width = length(keys) / length(inverse);
+    places[{keys.begin() + place * width, keys.begin() + (place + 1) * width}].push_back(place);
+  }
+  std::vector<Shape> groups;
+  groups.reserve(places.size());
+  for (auto& entry : places) {
+    groups.push_back(std::move(entry.second));
+  }
+  if (!call.flag("sorted", true)) {
+    std::sort(groups.begin(), groups.end());
+  }
+  Shape firsts;
+  Shape counts;
+  for (const Shape& group : groups) {
+    for (const std::int64_t place : group) {
+      inverse[place] = length(firsts);
+    }
+    firsts.push_back(group.front());
+    counts.push_back(length(group));
+  }
+  call.set_output(0, take(call, x, axis, firsts));
+  call.set_output(1, vector_constant(call, firsts));
+  call.set_output(2, vector_constant(call, inverse));
+  call.set_output(3, vector_constant(call, counts));
+}
+
+Value always_open(Call& /*call*/) {
+  throw OutOfReach(open_shape);
 }
 
 }  // namespace
@@ -56,7 +111,7 @@ Family selection_operators() {
               {"Compress", {9}, 2, "axis", compress, "Known condition"},
               {"NonMaxSuppression", {10}, 5, "center_point_box", always_open, refused},
               {"NonZero", {9}, 1, "", non_zero, "Known input"},
-              {"Unique", {11}, 1, "axis sorted", always_open, refused},
+              {"Unique", {11}, 1, "axis sorted", unique, "Known input"},
           }};
 }
 

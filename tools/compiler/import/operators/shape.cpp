@@ -31,9 +31,13 @@ Value apply_reshape(Call& call) {
     refuse("it needs a shape of at most {} axes", limits::rank);
   }
   Shape shape = *given;
-  const auto open = std::find(shape.begin(), shape.end(), -1);
-  if (std::count(shape.begin(), shape.end(), -1) > 1) {
-    refuse("the shape {} has more than one -1", to_string(*given));
+  const auto is_open = [](std::int64_t size) { return size < 0; };
+  const auto open = std::find_if(shape.begin(), shape.end(), is_open);
+  if (std::count_if(shape.begin(), shape.end(), is_open) > 1) {
+    refuse("the shape {} has more than one open size", to_string(*given));
+  }
+  if (open != shape.end() && *open != -1) {  // tf2onnx multiplies a batch of -1 by other sizes.
+    call.repair(fmt::format("read {} in its shape as -1", *open));
   }
   for (int axis = 0; axis < length(shape); ++axis) {
     if (shape[axis] == 0 && !call.flag("allowzero")) {

@@ -6,6 +6,7 @@
 #include "compiler/import/operators/common.hpp"
 #include "compiler/import/operators/convolution.hpp"
 #include "compiler/import/operators/matrix.hpp"
+#include "compiler/import/operators/movement.hpp"
 #include "compiler/import/operators/normalisation.hpp"
 
 namespace ingot::compiler::importer {
@@ -68,6 +69,16 @@ Value fast_gelu(Call& call) {
   return tanh_gelu(plus_input(call, call.input(0), 1));
 }
 
+Value gemm_fast_gelu(Call& call) {
+  return tanh_gelu(plus_input(call, matmul(call.input(0), call.input(1)), 2));
+}
+
+Value bias_split_gelu(Call& call) {
+  const Value x = plus_input(call, call.input(0), 1);
+  const Values halves = split(x, -1, Shape(2, x.size(-1) / 2));
+  return halves[0] * unary(UnaryFunction::Gelu, halves[1]);
+}
+
 Value quick_gelu(Call& call) {
   return swish(call.input(0), call.number("alpha", 1.702F));
 }
@@ -123,6 +134,7 @@ Family vendor_operators() {
           {
               {"com.microsoft:BiasAdd", {1}, 3, "", bias_add},
               {"com.microsoft:BiasGelu", {1}, 2, "", bias_gelu},
+              {"com.microsoft:BiasSplitGelu", {1}, 2, "", bias_split_gelu},
               {"com.microsoft:CDist", {1}, 2, "metric", pairwise_distances},
               {"com.microsoft:EmbedLayerNormalization",
                {1},
@@ -147,6 +159,7 @@ Family vendor_operators() {
                "alpha transA transB transBatchA transBatchB",
                fused_matmul},
               {"com.microsoft:Gelu", {1}, 1, "", bias_gelu},
+              {"com.microsoft:GemmFastGelu", {1}, 3, "", gemm_fast_gelu},
               {"com.microsoft:GroupNorm",
                {1},
                3,

@@ -17,7 +17,7 @@ std::string_view auto_pad(const Call& call) {
 Shape per_axis(const Call& call, std::string_view name, std::size_t axes, std::int64_t least) {
   Shape values = call.integers(name);
   if (values.empty()) {
-    values.assign(axes, least);
+    values.assign(axes, std::max<std::int64_t>(least, 0));
   }
   if (values.size() == 1 && axes > 1) {
     call.repair(fmt::format("applied its one value of {} to every axis", name));
@@ -30,7 +30,7 @@ Shape per_axis(const Call& call, std::string_view name, std::size_t axes, std::i
   return values;
 }
 
-Windows stated_windows(const Call& call, const Shape& kernel) {
+Windows stated_windows(const Call& call, const Shape& kernel, std::int64_t least_pad) {
   const std::size_t axes = kernel.size();
   const Shape strides = per_axis(call, "strides", axes, 1);
   const Shape dilations = per_axis(call, "dilations", axes, 1);
@@ -38,7 +38,7 @@ Windows stated_windows(const Call& call, const Shape& kernel) {
   if (is_symmetric) {
     call.repair("applied its one pad per axis to both ends");
   }
-  const Shape pads = per_axis(call, "pads", is_symmetric ? axes : 2 * axes, 0);
+  const Shape pads = per_axis(call, "pads", is_symmetric ? axes : 2 * axes, least_pad);
   Windows windows;
   for (std::size_t axis = 0; axis < axes; ++axis) {
     windows.push_back({bounded(kernel[axis], 1, "the kernel's size"), strides[axis],

@@ -15,11 +15,11 @@ using Windows = std::vector<WindowAxis>;
 
 /// "NOTSET", "SAME_UPPER", "SAME_LOWER" or "VALID".
 std::string_view auto_pad(const Call& call);
-/// A list with one number per axis, each at least `least`, which is also its default.
+/// A list with one number per axis, each at least `least`; by default that, or 0 if it is less.
 Shape per_axis(const Call& call, std::string_view name, std::size_t axes, std::int64_t least);
 
 /// From strides, dilations and pads, as they are written.
-Windows stated_windows(const Call& call, const Shape& kernel);
+Windows stated_windows(const Call& call, const Shape& kernel, std::int64_t least_pad = 0);
 /// The same with auto_pad applied, for an image of these spatial sizes.
 Windows padded_windows(const Call& call, const Shape& kernel, const Shape& image);
 /// Refuses a window that is larger than the padded image.
