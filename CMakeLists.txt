@@ -18,7 +18,8 @@ include(cmake/instruction_sets.cmake)
 include(cmake/interpreter.cmake)
 include(cmake/add_model.cmake)
 set_property(GLOBAL PROPERTY ingot_source_dir ${PROJECT_SOURCE_DIR})
-set_property(GLOBAL PROPERTY ingot_binary_dir ${PROJECT_BINARY_DIR})
+set(INGOT_HOST_BINARY_DIR ${PROJECT_BINARY_DIR}/host CACHE PATH
+    "Where ingot_add_model builds the ingot command, if it has none")
 
 if(INGOT_BUILD_TOOLS)
   add_subdirectory(tools)

@@ -5,9 +5,9 @@ endif()
 add_subdirectory(compiler)
 add_subdirectory(engine)
 if(INGOT_FUZZ)
-  # Unoptimised vector code is too slow to fuzz.
+  # Kernels are too slow to fuzz when they are unoptimised, or report every comparison.
   foreach(name IN LISTS ingot_instruction_sets)
-    target_compile_options(ingot_engine_${name} PRIVATE -O1)
+    target_compile_options(ingot_engine_${name} PRIVATE -O1 -fno-sanitize-coverage=trace-cmp)
   endforeach()
 endif()
 add_subdirectory(files)

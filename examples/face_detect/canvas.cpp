@@ -5,29 +5,52 @@
 #include <stb/stb_image_write.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <climits>
 #include <cmath>
 #include <cstddef>
+#include <cstring>
 #include <fstream>
+#include <ingot/vision/orientation.hpp>
+#include <iterator>
+#include <memory>
 #include <stdexcept>
 
 namespace face_detect {
 
 using ingot::vision::Box;
 
-Canvas::Canvas(const std::string& path)
-    : pixels_(stbi_load(path.c_str(), &size_.width, &size_.height, nullptr, channels),
-              stbi_image_free) {
-  if (!pixels_) {
+Canvas::Canvas(const std::string& path) {
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) {
+    throw std::runtime_error(
+        fmt::format("{}: cannot read the picture: {}", path, std::strerror(errno)));
+  }
+  const std::vector<stbi_uc> file(std::istreambuf_iterator<char>(stream), {});
+  ingot::vision::Size size;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> stored(
+      stbi_load_from_memory(file.data(),
+                            static_cast<int>(std::min<std::size_t>(file.size(), INT_MAX)),
+                            &size.width, &size.height, nullptr, channels),
+      stbi_image_free);
+  if (!stored) {
     throw std::runtime_error(
         fmt::format("{}: cannot read the picture: {}", path, stbi_failure_reason()));
   }
-  if (size_.width <= 0 || size_.height <= 0) {
+  if (size.width <= 0 || size.height <= 0) {
     throw std::runtime_error(fmt::format("{}: the picture is empty", path));
   }
+  const auto orientation = ingot::vision::jpeg_orientation(
+      {reinterpret_cast<const std::byte*>(file.data()), file.size()});
+  const std::size_t row_bytes = static_cast<std::size_t>(size.width) * channels;
+  size_ = orientation.upright(size);
+  pixels_.resize(row_bytes * size.height);
+  ingot::vision::turn_upright({stored.get(), size, channels, row_bytes}, orientation,
+                              pixels_.data());
 }
 
 ingot::vision::Picture Canvas::picture() const {
-  return {pixels_.get(), size_, channels, static_cast<std::size_t>(size_.width) * channels};
+  return {pixels_.data(), size_, channels, static_cast<std::size_t>(size_.width) * channels};
 }
 
 void Canvas::draw(const ingot::vision::Face& face) {
@@ -55,7 +78,7 @@ void Canvas::fill(const Box& box, Colour colour) {
   const std::size_t right = pixel_at(box.right, size_.width);
   const std::size_t bottom = pixel_at(box.bottom, size_.height);
   for (std::size_t row = pixel_at(box.top, size_.height); row < bottom; ++row) {
-    std::uint8_t* line = pixels_.get() + row * picture().row_stride;
+    std::uint8_t* line = pixels_.data() + row * picture().row_stride;
     for (std::size_t column = left; column < right; ++column) {
       std::copy(colour.begin(), colour.end(), line + column * channels);
     }
@@ -69,8 +92,8 @@ void Canvas::save_png(const std::string& path) const {
     static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(bytes), size);
   };
   if (!file ||
-      stbi_write_png_to_func(write, &file, size_.width, size_.height, channels, pixels_.get(), 0) ==
-          0 ||
+      stbi_write_png_to_func(write, &file, size_.width, size_.height, channels, pixels_.data(),
+                             0) == 0 ||
       !file.flush()) {
     throw std::runtime_error(fmt::format("{}: cannot write the picture", path));
   }

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <ingot/vision/faces.hpp>
 #include <ingot/vision/resample.hpp>
-#include <memory>
 #include <string>
+#include <vector>
 
 namespace face_detect {
 
-/// An RGB picture from a file, on which faces can be drawn.
+/// An RGB picture from a file, turned upright, on which faces can be drawn.
 class Canvas {
  public:
   /// Throws if the file is not a picture.
@@ -30,7 +30,7 @@ class Canvas {
   void fill(const ingot::vision::Box& box, Colour colour);
 
   ingot::vision::Size size_;
-  std::unique_ptr<std::uint8_t, void (*)(void*)> pixels_;
+  std::vector<std::uint8_t> pixels_;
 };
 
 }  // namespace face_detect

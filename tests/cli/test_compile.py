@@ -1,4 +1,6 @@
+import os
 import resource
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -138,6 +140,23 @@ def test_a_write_that_fails_leaves_the_old_plan_and_no_litter(ingot, net):
     assert "a.plan: cannot write" in message
     assert Path("a.plan").read_text() == "old"
     assert sorted(path.name for path in Path().iterdir()) == ["a.plan", net.model]
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
+@pytest.mark.parametrize(
+    ("fault", "status"), [("error=ENOSPC", 1), ("signal=INT", -2), ("signal=KILL", -9)]
+)
+def test_a_full_disk_or_an_interrupt_leaves_a_whole_plan(ingot, net, fault, status):
+    new = Path(ingot.compile(net.model)).read_bytes()
+    Path("model.plan").write_bytes(b"old")
+    traced = ingot.under("strace", "-o", os.devnull, "-e", f"inject=fsync:{fault}")
+    # LeakSanitizer cannot work under a tracer.
+    environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+    traced.call("compile", net.model, "-o", "model.plan", status=status, env=environment)
+    # An interrupt waits for the file that is being written.
+    assert Path("model.plan").read_bytes() == (new if fault == "signal=INT" else b"old")
+    if fault != "signal=KILL":
+        assert sorted(file.name for file in Path().iterdir()) == ["model.onnx", "model.plan"]
 
 
 def test_the_plan_never_replaces_the_model(ingot, net):

@@ -87,7 +87,8 @@ class Page(HTMLParser):
 
 def test_a_page_gives_ram_and_flash_by_layer(ingot, save_model):
     nodes = [("MatMul", ["x", "w"], ["a"]), ("MatMul", ["a", "v"], ["y"])]
-    weights = {"w": np.float32(np.arange(1024).reshape(16, 64)), "v": np.eye(64, 8, dtype="f4")}
+    random = np.random.default_rng(0)
+    weights = {"w": random.random((16, 64), np.float32), "v": random.random((64, 8), np.float32)}
     model = save_model(nodes, {"x": [1, 16]}, ["y"], weights)
     page = Page(ingot.call("inspect", model, "--html", "--target", "portable").stdout)
     assert page.rows[1:] == [

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from onnx import TensorProto
-from PIL import Image
+from PIL import Image, ImageOps
 
 
 def refusal_of_run(ingot, plan, *inputs):
@@ -180,3 +180,60 @@ def test_every_picture_format_is_read_whole_or_refused(ingot, negate, name):
     assert "cut short" in refusal_of_run(ingot, plan, "short")
     (output,) = ingot.outputs(plan, "--input", name)
     np.testing.assert_allclose(-output[0], np.asarray(Image.open(name)), atol=4)
+
+
+def gradient():
+    rows, columns = np.mgrid[:16, :24]
+    return Image.fromarray(np.dstack([rows * 9, columns * 7, rows + columns]).astype(np.uint8))
+
+
+def check_picture(ingot, negate, name, expected):
+    plan = ingot.compile(negate([1, expected.height, expected.width, 3]))
+    (output,) = ingot.outputs(plan, "--input", name)
+    np.testing.assert_allclose(-output[0], np.asarray(expected.convert("RGB")), atol=4)
+
+
+@pytest.mark.parametrize("code", range(10))
+def test_a_photograph_is_turned_as_its_exif_says(ingot, negate, code):
+    exif = Image.Exif()
+    exif.endian = "<>"[code % 2]
+    exif.update({0x010F: "maker", 0x0112: code})
+    gradient().save("photo.jpg", exif=exif)
+    check_picture(ingot, negate, "photo.jpg", ImageOps.exif_transpose(Image.open("photo.jpg")))
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "options"),
+    [
+        ("progressive.jpg", "RGB", {"progressive": True}),
+        ("print.jpg", "CMYK", {}),
+        ("grey.jpg", "L", {}),
+        ("palette.png", "P", {}),
+        ("alpha.png", "RGBA", {}),
+        ("grey_alpha.png", "LA", {}),
+        ("fax.png", "1", {}),
+        ("palette.bmp", "P", {}),
+        ("misnamed.jpg", "RGB", {"format": "PNG"}),
+    ],
+)
+def test_pictures_are_read_as_programs_save_them(ingot, negate, name, mode, options):
+    gradient().convert(mode).save(name, **options)
+    check_picture(ingot, negate, name, Image.open(name))
+
+
+@pytest.mark.parametrize("largest", [255, 100, 1023, 65535])
+def test_a_pnm_must_run_to_255(ingot, negate, largest):
+    values = np.round(np.asarray(gradient()) / 255 * largest)
+    samples = values.astype(">u2" if largest > 255 else "u1").tobytes()
+    Path("scan.ppm").write_bytes(b"P6\n# from 1 scanner\n24 16\n%d\n" % largest + samples)
+    if largest == 255:
+        check_picture(ingot, negate, "scan.ppm", gradient())
+    else:
+        plan = ingot.compile(negate([1, 16, 24, 3]))
+        assert "255" in refusal_of_run(ingot, plan, "scan.ppm")
+
+
+@pytest.mark.parametrize("name", ["web.webp", "scan.tiff"])
+def test_other_picture_formats_are_refused(ingot, negate, name):
+    gradient().save(name)
+    assert "PNG, JPEG" in refusal_of_run(ingot, ingot.compile(negate([1, 16, 24, 3])), name)

@@ -1,6 +1,7 @@
 """A user's project, outside the checkout, that detects a face."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -45,8 +46,9 @@ class App:
     def check(self, *emulator):
         assert self.faces(*emulator) == [pytest.approx((224, 120), abs=12)]
 
-    def header(self):
-        return (self.folder / "ingot_models/app/face.hpp").read_text()
+    def target(self):
+        header = (self.folder / "ingot_models/app/face.hpp").read_text()
+        return re.search('for the target "(.*)"', header)[1]
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """FetchContent from a git URL."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -20,16 +19,16 @@ def url(root, shell, tmp_path_factory):
 
 def test_a_cross_build_makes_its_own_compiler_for_the_host(app, root, url):
     # With the build beside the sources and the same warnings, ccache has the objects of build/.
-    clone = Path("ingot").resolve()
+    clone = app.folder / "_deps/ingot-src"
     app.configure(
         INGOT_URL=url,
-        FETCH_OPTIONS=f"SOURCE_DIR;{clone};BINARY_DIR;{clone}/build",
+        INGOT_HOST_BINARY_DIR=clone / "build",
         INGOT_WARNINGS_AS_ERRORS="ON",
         CMAKE_TOOLCHAIN_FILE=root / "platforms/armv7/toolchain.cmake",
     )
     app.build(CCACHE_BASEDIR=str(clone))
     app.check("qemu-arm")
-    assert "for the target armv7." in app.header()
+    assert app.target() == "armv7"
     assert "Compiling the model" not in app.build(CCACHE_BASEDIR=str(clone))
 
 

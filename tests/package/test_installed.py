@@ -34,7 +34,7 @@ def test_a_cross_build_uses_the_hosts_command(app, prefix, root):
     app.configure(ingot_DIR=prefix / "share/cmake/ingot", CMAKE_TOOLCHAIN_FILE=toolchain)
     app.build()
     app.check("qemu-aarch64")
-    assert "for the target aarch64." in app.header()
+    assert app.target() == "aarch64"
 
 
 def cross_settings(prefix, compiler, flags):
@@ -64,7 +64,7 @@ def cross_settings(prefix, compiler, flags):
 def test_the_target_comes_from_the_compilers_flags(app, prefix, compiler, flags, target):
     app.configure(**cross_settings(prefix, compiler, flags))
     app.build("ingot_models/app/face.hpp")
-    assert f"for the target {target}." in app.header()
+    assert app.target() == target
 
 
 def test_an_unknown_processor_stops_configuring_until_it_is_named(app, prefix):
@@ -72,7 +72,7 @@ def test_an_unknown_processor_stops_configuring_until_it_is_named(app, prefix):
     assert "INGOT_TARGET" in app.configure(succeeds=False, **settings)
     app.configure(INGOT_TARGET="portable", **settings)
     app.build("ingot_models/app/face.hpp")
-    assert "for the target portable." in app.header()
+    assert app.target() == "portable"
 
 
 def test_the_deb_holds_the_package_and_names_its_libraries(app, root, shell):

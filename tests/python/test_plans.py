@@ -13,7 +13,7 @@ import pytest
     [
         ({}, ""),
         ({"target": "cortex-m4", "optimize": "memory"}, "--target cortex-m4 --optimize memory"),
-        ({"threads": 2, "arena_limit": 65536}, "--threads 2 --arena-limit 64K"),
+        ({"threads": 2, "arena_limit": 131072}, "--threads 2 --arena-limit 128K"),
         ({"outputs": "b", "strict": True}, "--output b --strict"),
         ({"external_inputs": ["image"]}, "--external-input image"),
         ({"constants": {"image": 0.5}}, "--constant image=0.5"),

@@ -52,6 +52,15 @@ def test_boxes_the_astronaut(tmp_path, flags):
         assert drawn.getpixel((left + width // 2, top + height // 2)) != GREEN
 
 
+def test_turns_a_phones_picture_upright(plan, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    sideways = Image.open(ASTRONAUT).crop((0, 0, 400, 512)).transpose(Image.Transpose.ROTATE_90)
+    sideways.save(tmp_path / "phone.jpg", exif=exif, quality=95)
+    [(left, top, width, height)] = boxes(detect(plan, "phone.jpg", "--smallest-face", "48"))
+    assert (left + width / 2, top + height / 2) == pytest.approx((224, 120), abs=12)
+
+
 @pytest.mark.parametrize("size", [(1, 1), (3000, 2), (25, 700)])
 def test_takes_any_picture_size(plan, tmp_path, size):
     Image.new("L", size, 128).save(tmp_path / "blank.png")

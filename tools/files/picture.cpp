@@ -6,8 +6,10 @@
 #include <climits>
 #include <cmath>
 #include <memory>
+#include <sstream>
 
 #include "compiler/refusal.hpp"
+#include "ingot/vision/orientation.hpp"
 
 namespace ingot::files {
 namespace {
@@ -66,6 +68,27 @@ struct Feed {
   static int at_end(void* self) { return static_cast<Feed*>(self)->rest.empty() ? 1 : 0; }
 };
 
+/// stb takes every PNM's values to run to 255, and reads 16-bit ones in the wrong byte order.
+void require_plain_pnm(Span<const std::byte> file) {
+  constexpr std::size_t longest_header = 4096;
+  std::istringstream header(std::string(reinterpret_cast<const char*>(file.data()),
+                                        std::min(file.size(), longest_header)));
+  if (header.get() != 'P') {
+    return;
+  }
+  // The kind, the width, the height and the largest value.
+  long number = 0;
+  for (int field = 0; field < 4; ++field) {
+    while ((header >> std::ws).peek() == '#') {
+      header.ignore(longest_header, '\n');
+    }
+    header >> number;
+  }
+  if (number != 255) {
+    refuse("the picture's values run to {}; save it with 255 as the largest, or as PNG", number);
+  }
+}
+
 bool is_channel_count(std::size_t size) {
   return size == 1 || size == 3 || size == 4;
 }
@@ -87,6 +110,7 @@ Picture decode_picture(Span<const std::byte> file, std::size_t channels) {
     refuse("the picture is {}x{}; it must have from 1 to {} pixels", width, height,
            max_picture_pixels);
   }
+  require_plain_pnm(file);
   Feed feed{file};
   const stbi_io_callbacks callbacks{Feed::read, Feed::skip, Feed::at_end};
   const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
@@ -100,10 +124,14 @@ Picture decode_picture(Span<const std::byte> file, std::size_t channels) {
     const char* reason = stbi_failure_reason();
     refuse("the picture cannot be decoded: {}", reason != nullptr ? reason : "it is damaged");
   }
-  return {static_cast<std::size_t>(height),
-          static_cast<std::size_t>(width),
-          channels,
-          {decoded.get(), decoded.get() + static_cast<std::size_t>(pixels) * channels}};
+  const vision::Picture stored{
+      decoded.get(), {width, height}, static_cast<int>(channels), width * channels};
+  const vision::Orientation orientation = vision::jpeg_orientation(file);
+  const vision::Size size = orientation.upright(stored.size);
+  Picture picture{static_cast<std::size_t>(size.height), static_cast<std::size_t>(size.width),
+                  channels, std::vector<std::uint8_t>(pixels * channels)};
+  vision::turn_upright(stored, orientation, picture.pixels.data());
+  return picture;
 }
 
 Picture resize(const Picture& picture, std::size_t height, std::size_t width) {

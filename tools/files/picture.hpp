@@ -20,7 +20,7 @@ struct Picture {
   std::vector<std::uint8_t> pixels;
 };
 
-/// Decodes PNG, JPEG, BMP or binary PNM, converting it to so many channels.
+/// Decodes PNG, JPEG, BMP or binary PNM, turning it upright and converting it to so many channels.
 Picture decode_picture(Span<const std::byte> file, std::size_t channels);
 
 /// Stretches a picture with a triangle filter. The result is the same on every host.

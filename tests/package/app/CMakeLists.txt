@@ -4,7 +4,7 @@ project(app CXX)
 
 if(INGOT_URL)
   include(FetchContent)
-  FetchContent_Declare(ingot GIT_REPOSITORY ${INGOT_URL} GIT_TAG main ${FETCH_OPTIONS})
+  FetchContent_Declare(ingot GIT_REPOSITORY ${INGOT_URL} GIT_TAG main)
   FetchContent_MakeAvailable(ingot)
 else()
   find_package(ingot 0.1 REQUIRED)
