@@ -10,10 +10,6 @@
 namespace ingot::testing {
 namespace {
 
-double logistic(double x) {
-  return 1 / (1 + std::exp(-x));
-}
-
 TEST_CASE("unary functions") {
   using Function = schema::UnaryFunction;
   struct Case {

@@ -10,10 +10,6 @@ namespace {
 
 using schema::Cell;
 
-double logistic(double x) {
-  return 1 / (1 + std::exp(-x));
-}
-
 /// ONNX's equations, one unit at a time.
 struct Network {
   Cell cell;

@@ -3,6 +3,7 @@
 // Runs a plan of one step on every instruction set that this processor has, whole and in bands of
 // rows. Every byte around the operands is poisoned, and must neither matter nor change.
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -134,6 +135,10 @@ class Rig {
   std::vector<schema::Operand> outputs_;
   std::vector<std::vector<std::byte>> expected_;
 };
+
+inline double logistic(double x) {
+  return 1 / (1 + std::exp(-x));
+}
 
 /// The floats in a vector of the build of that name.
 std::uint32_t lanes_of(std::string_view build);

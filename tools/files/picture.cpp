@@ -127,8 +127,8 @@ Picture decode_picture(Span<const std::byte> file, std::size_t channels) {
   const vision::Picture stored{
       decoded.get(), {width, height}, static_cast<int>(channels), width * channels};
   const vision::Orientation orientation = vision::jpeg_orientation(file);
-  const vision::Size size = orientation.upright(stored.size);
-  Picture picture{static_cast<std::size_t>(size.height), static_cast<std::size_t>(size.width),
+  const vision::Size upright = orientation.upright(stored.size);
+  Picture picture{static_cast<std::size_t>(upright.height), static_cast<std::size_t>(upright.width),
                   channels, std::vector<std::uint8_t>(pixels * channels)};
   vision::turn_upright(stored, orientation, picture.pixels.data());
   return picture;

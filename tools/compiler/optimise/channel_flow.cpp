@@ -74,7 +74,7 @@ class Tracer {
 
   std::vector<Channels> trace() && {
     for (const Node& node : graph_.nodes) {
-      if (mixes_channels(node) || !channelwise_inputs(graph_, node).empty()) {
+      if (may_be_known(node)) {
         traced_[node.outputs[0]] = trace(node);
       }
     }
@@ -82,6 +82,15 @@ class Tracer {
   }
 
  private:
+  /// Only weights tell anything about a channel, so no more channels are traced than there are
+  /// filters, however long a tensor's last axis is.
+  bool may_be_known(const Node& node) const {
+    const std::vector<std::size_t> inputs = channelwise_inputs(graph_, node);
+    return mixes_channels(node) || std::any_of(inputs.begin(), inputs.end(), [&](std::size_t at) {
+             return filtering_of(node).groups != 0 || !traced_[node.inputs[at]].empty();
+           });
+  }
+
   Channel channel(TensorId id, std::int64_t index) const {
     return traced_[id].empty() ? Channel() : traced_[id][index];
   }
