@@ -57,6 +57,7 @@ Json steps_of(const engine::Session& session) {
                      {"inputs", json_of(step.inputs)},
                      {"outputs", json_of(step.outputs)},
                      {"macs", step.macs},
+                     {"float", step.uses_float()},
                      {"chain", step.chain ? Json(*step.chain) : Json()},
                      {"falls_back", step.falls_back}});
   }

@@ -88,6 +88,14 @@ std::string_view name_of(Source source) {
   return "arena";
 }
 
+bool StepSummary::uses_float() const {
+  const auto is_float = [](const schema::Operand& operand) {
+    return operand.type() == Type::Float32;
+  };
+  return std::any_of(inputs.begin(), inputs.end(), is_float) ||
+         std::any_of(outputs.begin(), outputs.end(), is_float);
+}
+
 std::vector<StepSummary> summarise_steps(const engine::Session& session) {
   std::vector<StepSummary> summaries;
   std::size_t chain_start = 0;

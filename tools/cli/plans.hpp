@@ -33,6 +33,9 @@ struct StepSummary {
   /// The index of the first step of this one's chain.
   std::optional<std::size_t> chain;
   bool falls_back = false;
+
+  /// Whether it reads or writes any Float32.
+  bool uses_float() const;
 };
 
 /// The summaries refer to the session's plan.

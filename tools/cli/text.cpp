@@ -37,6 +37,29 @@ std::string describe(const schema::Operand& operand) {
   return text;
 }
 
+/// For a plan with integer steps, a line such as "steps 0, 41-44, with 1200 MACs".
+void print_float_steps(const std::vector<StepSummary>& steps) {
+  const auto is_int8 = [](const StepSummary& step) { return step.kind.substr(0, 4) == "Int8"; };
+  if (std::none_of(steps.begin(), steps.end(), is_int8)) {
+    return;
+  }
+  std::string ranges;
+  std::uint64_t macs = 0;
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    if (!steps[index].uses_float()) {
+      continue;
+    }
+    macs += steps[index].macs;
+    if (index == 0 || !steps[index - 1].uses_float()) {
+      ranges += fmt::format("{}{}", ranges.empty() ? "" : ", ", index);
+    } else if (index + 1 == steps.size() || !steps[index + 1].uses_float()) {
+      ranges += fmt::format("-{}", index);
+    }
+  }
+  fmt::print("float   {}\n",
+             ranges.empty() ? "none" : fmt::format("steps {}, with {} MACs", ranges, macs));
+}
+
 }  // namespace
 
 std::string describe(const std::vector<schema::Operand>& operands) {
@@ -85,6 +108,7 @@ void print_summary(const engine::Session& session) {
   fmt::print("target  {}{}\n", printable(plan.target()),
              plan.threads() == 1 ? "" : fmt::format(", {} threads", plan.threads()));
   fmt::print("steps   {}, with {} MACs\n", plan.step_count(), total_macs(plan));
+  print_float_steps(summarise_steps(session));
   fmt::print("arena   {}\n", describe_bytes(plan.arena_bytes()));
   fmt::print("plan    {}\n", describe_bytes(session.plan_bytes().size()));
   for (const std::string_view note : session.notes()) {

@@ -81,6 +81,8 @@ void lower_node(Lowering& lowering, const op::Int8Conv& conv) {
                             view_as<std::int32_t>(*lowering.graph[lowering.input(2)].data),
                             fixed.multipliers};
   const Access weights = lowering.constant(Type::Int32, pack(filters, shape, tiling.packing));
+  const bool is_symmetric =
+      std::find(filters.weights.begin(), filters.weights.end(), INT8_MIN) == filters.weights.end();
   const schema::Window window = stored(conv.window);
   for (std::int64_t item = 0; item < (is_one_step ? 1 : lowering.shape(lowering.input())[0]);
        ++item) {
@@ -98,9 +100,10 @@ void lower_node(Lowering& lowering, const op::Int8Conv& conv) {
       });
     } else {
       step.store([window, packing = tiling.packing, rescale = fixed.rescale, rescales,
-                  border = conv.border, groups = conv.groups](Writer& writer) {
+                  border = conv.border, groups = conv.groups, is_symmetric](Writer& writer) {
         return schema::CreateInt8ConvDirect(writer, &window, &packing,
-                                            rescales ? &rescale : nullptr, &border, groups);
+                                            rescales ? &rescale : nullptr, &border, groups,
+                                            is_symmetric);
       });
     }
   }

@@ -25,8 +25,8 @@ Int8Tiling plain_tiling(const Int8ConvShape& shape) {
 
 }  // namespace
 
-Int8Tiling choose_int8_tiling(const Int8ConvShape& shape, const LowerOptions& /*options*/) {
-  return plain_tiling(shape);
+Int8Tiling choose_int8_tiling(const Int8ConvShape& shape, const LowerOptions& options) {
+  return vector_tiling(shape, options).value_or(plain_tiling(shape));
 }
 
 }  // namespace ingot::compiler

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "compiler/lower/lower.hpp"
 #include "compiler/lower/tiling.hpp"
@@ -27,5 +28,7 @@ struct Int8Tiling {
 };
 
 Int8Tiling choose_int8_tiling(const Int8ConvShape& shape, const LowerOptions& options);
+/// Nothing unless the target is x86 or has NEON.
+std::optional<Int8Tiling> vector_tiling(const Int8ConvShape& shape, const LowerOptions& options);
 
 }  // namespace ingot::compiler

@@ -7,6 +7,10 @@
 #include "ingot/kernels/int8/rescale.hpp"
 #include "ingot/kernels/isa.hpp"
 
+#if defined(INGOT_XSIMD)
+#include "ingot/kernels/int8/vector/elementwise.hpp"
+#endif
+
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 
@@ -23,7 +27,14 @@ void combine_int8(const Runs& runs, const schema::Int8Binary& binary, SumOf sum_
     const auto* a = runs.inputs[0].run<const std::int8_t>(run);
     const auto* b = runs.inputs[1].run<const std::int8_t>(run);
     auto* output = runs.output.run<std::int8_t>(run);
-    for (std::size_t index = 0, length = runs.length; index < length; ++index) {
+    std::size_t index = 0;
+#if defined(INGOT_XSIMD)
+    index = rescale_vectors(
+        runs.length, *binary.rescale(), multiplier, output, [=](std::size_t at) INGOT_LAMBDA {
+          return sum_of(widen(a, at, a_step) - a_zero, widen(b, at, b_step) - b_zero);
+        });
+#endif
+    for (const std::size_t length = runs.length; index < length; ++index) {
       output[index] = rescale(sum_of(static_cast<Sum>(a[index * a_step]) - a_zero,
                                      static_cast<Sum>(b[index * b_step]) - b_zero),
                               multiplier);

@@ -8,6 +8,11 @@
 #include "ingot/kernels/int8/rescale.hpp"
 #include "ingot/kernels/isa.hpp"
 
+#if defined(INGOT_XSIMD)
+#include "ingot/kernels/int8/vector/elementwise.hpp"
+#include "ingot/kernels/int8/vector/maximum.hpp"
+#endif
+
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 
@@ -21,7 +26,11 @@ inline void keep_larger(const std::int8_t* from, std::size_t count, std::int8_t*
 inline void add_weighted(const std::int8_t* from, std::size_t count, std::int32_t zero_point,
                          std::int32_t weight, Sum* sums) {
   const Sum correction = times(zero_point, weight);
-  for (std::size_t index = 0; index < count; ++index) {
+  std::size_t index = 0;
+#if defined(INGOT_XSIMD)
+  index = add_weighted_vectors(from, count, static_cast<Sum>(weight), correction, sums);
+#endif
+  for (; index < count; ++index) {
     sums[index] += times(from[index], weight) - correction;
   }
 }
@@ -29,7 +38,13 @@ inline void add_weighted(const std::int8_t* from, std::size_t count, std::int32_
 inline void rescale_sums(const Sum* sums, std::size_t count, std::int32_t multiplier,
                          const schema::Rescale& rule, std::int8_t* output) {
   const Rescaler rescale(rule);
-  for (std::size_t index = 0; index < count; ++index) {
+  std::size_t index = 0;
+#if defined(INGOT_XSIMD)
+  index = rescale_vectors(count, rule, multiplier, output, [=](std::size_t at) INGOT_LAMBDA {
+    return load_vector<Words>(sums + at);
+  });
+#endif
+  for (; index < count; ++index) {
     output[index] = rescale(sums[index], multiplier);
   }
 }
@@ -53,7 +68,14 @@ inline void pool_int8(const Image& input, const Image& output, const schema::Int
                       std::uint32_t y) {
   const schema::Window& window = *pool.window();
   const Range taps_y = taps_inside(window.y(), y, input.height);
-  for (std::uint32_t x = 0; x < output.width; ++x) {
+  Range done;
+#if defined(INGOT_XSIMD)
+  if (pool.pooling() == schema::Pooling::Maximum) {
+    done = pool_largest_vectors(input, output, window, y);
+  }
+#endif
+  const auto skipping_done = [&](std::uint32_t x) { return x == done.begin ? done.end : x; };
+  for (std::uint32_t x = skipping_done(0); x < output.width; x = skipping_done(x + 1)) {
     const Range taps_x = taps_inside(window.x(), x, input.width);
     const auto for_each_tap = [&](auto take) {
       for (std::uint32_t tap_y = taps_y.begin; tap_y < taps_y.end; ++tap_y) {

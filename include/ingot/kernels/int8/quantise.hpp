@@ -3,34 +3,68 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ingot/detail/image.hpp"
+#include "ingot/kernels/int8/rescale.hpp"
 #include "ingot/kernels/isa.hpp"
+
+#if defined(INGOT_XSIMD)
+#include "ingot/kernels/int8/vector/elementwise.hpp"
+#endif
 
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 
 /// As ONNX's QuantizeLinear. NaN gives the lowest value.
 inline std::int8_t quantise(float value, float scale, std::int32_t zero_point) {
-  // Adding this leaves no bits for a fraction, so the addition rounds ties to even.
-  constexpr float rounder = 0x1.8p23F;
   const auto lowest = static_cast<float>(INT8_MIN - zero_point);
   const auto highest = static_cast<float>(INT8_MAX - zero_point);
   const float steps = value / scale;
   const float clamped = steps > lowest ? (steps < highest ? steps : highest) : lowest;
-  return static_cast<std::int8_t>(static_cast<std::int32_t>(clamped + rounder) -
-                                  static_cast<std::int32_t>(rounder) + zero_point);
+  return static_cast<std::int8_t>(static_cast<std::int32_t>(clamped + tie_rounder) -
+                                  static_cast<std::int32_t>(tie_rounder) + zero_point);
 }
 
-/// The results are `output_step` apart.
 inline void quantise(const float* input, std::size_t count, float scale, std::int32_t zero_point,
-                     std::int8_t* output, std::size_t output_step) {
-  for (std::size_t index = 0; index < count; ++index) {
-    output[index * output_step] = quantise(input[index], scale, zero_point);
+                     std::int8_t* output) {
+  std::size_t index = 0;
+#if defined(INGOT_XSIMD)
+  index = quantise_vectors(input, count, scale, zero_point, output);
+#endif
+  for (; index < count; ++index) {
+    output[index] = quantise(input[index], scale, zero_point);
+  }
+}
+
+/// One row of an image whose planes lie one below the other.
+inline void quantise_planes(const Image& planes, std::uint32_t y, float scale,
+                            std::int32_t zero_point, const Image& output) {
+  const auto row = [&](std::uint32_t plane) {
+    return planes.row<float>(plane * output.height + y);
+  };
+  auto* pixels = output.row<std::int8_t>(y);
+  const std::size_t width = output.width;
+  const std::size_t step = output.pixel_stride;
+  std::size_t done = 0;
+#if defined(INGOT_XSIMD)
+  if (output.channels == 3 && step == 3) {
+    done = quantise_colours(row(0), row(1), row(2), width, scale, zero_point, pixels);
+  }
+#endif
+  for (std::uint32_t plane = 0; plane < output.channels; ++plane) {
+    const float* input = row(plane);
+    for (std::size_t x = done; x < width; ++x) {
+      pixels[x * step + plane] = quantise(input[x], scale, zero_point);
+    }
   }
 }
 
 inline void dequantise(const std::int8_t* input, std::size_t count, float scale,
                        std::int32_t zero_point, float* output) {
-  for (std::size_t index = 0; index < count; ++index) {
+  std::size_t index = 0;
+#if defined(INGOT_XSIMD)
+  index = dequantise_vectors(input, count, scale, zero_point, output);
+#endif
+  for (; index < count; ++index) {
     output[index] = static_cast<float>(input[index] - zero_point) * scale;
   }
 }

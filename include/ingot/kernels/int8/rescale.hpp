@@ -17,6 +17,9 @@ inline bool is_sound(const schema::Rescale& rescale) {
          rescale.min() <= rescale.max();
 }
 
+/// Adding this to a small float leaves no bits for a fraction, so the addition rounds ties to even.
+inline constexpr float tie_rounder = 0x1.8p23F;
+
 /// Scalar sums are unsigned, so that a damaged plan makes them wrap, as vectors do.
 using Sum = std::uint32_t;
 

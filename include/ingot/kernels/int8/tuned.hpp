@@ -6,6 +6,11 @@
 #include "ingot/detail/call.hpp"
 #include "ingot/kernels/int8/conv_portable.hpp"
 
+#if defined(INGOT_XSIMD)
+#include "ingot/kernels/int8/vector/conv.hpp"
+#include "ingot/kernels/int8/vector/depthwise.hpp"
+#else
+
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 
@@ -25,3 +30,5 @@ struct TunedDepthwise {
 
 }  // namespace INGOT_ISA
 }  // namespace ingot::detail
+
+#endif

@@ -35,17 +35,14 @@ struct Step<schema::Op::Quantise> : StepDefaults {
       return for_each_runs(call, rows, [&](const Runs& runs) {
         for (std::size_t run = 0; run < runs.count; ++run) {
           quantise(runs.inputs[0].run<float>(run), runs.length, rule.scale(), rule.zero_point(),
-                   runs.output.run<std::int8_t>(run), 1);
+                   runs.output.run<std::int8_t>(run));
         }
       });
     }
     const Image input = call.input(0);
     const Image output = call.output();
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
-      for (std::uint32_t plane = 0; plane < output.channels; ++plane) {
-        quantise(input.row<float>(plane * output.height + y), output.width, rule.scale(),
-                 rule.zero_point(), output.row<std::int8_t>(y) + plane, output.pixel_stride);
-      }
+      quantise_planes(input, y, rule.scale(), rule.zero_point(), output);
     }
     return true;
   }

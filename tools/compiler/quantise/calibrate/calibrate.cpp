@@ -45,6 +45,19 @@ std::vector<TensorId> watched_tensors(const Graph& graph) {
   return watched;
 }
 
+/// Blank samples would give a plan that saturates on any real input.
+void check_variety(const Graph& graph, const Observations& seen) {
+  const auto is_blank = [&](const Port& input) {
+    const Observation all = pooled(seen[input.tensor]);
+    return input.source == detail::schema::Source::State || (all.count != 0 && all.low == all.high);
+  };
+  if (std::all_of(graph.inputs.begin(), graph.inputs.end(), is_blank)) {
+    refuse(
+        "--int8: every input is zero in every sample, which gives no ranges\n  try: samples like "
+        "the inputs that the model will meet");
+  }
+}
+
 }  // namespace
 
 Calibrator::Calibrator(Graph& graph, const Calibration& calibration, bool has_int8_ports)
@@ -62,6 +75,7 @@ Calibrator::Calibrator(Graph& graph, const Calibration& calibration, bool has_in
       expected_.push_back(std::move(arrays));
     }
   });
+  check_variety(graph, seen);
   const std::vector<bool> is_integer =
       choose_integer_nodes(graph, calibration.keep_float, has_int8_ports);
   equalise_channels(graph, is_integer, seen);

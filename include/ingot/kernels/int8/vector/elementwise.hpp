@@ -1,0 +1,115 @@
+#pragma once
+
+// The bulk of the int8 kernels that work element by element. Each takes as many whole vectors as
+// there are and returns how many elements that was; the portable kernel does the rest.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/kernels/int8/vector/lanes.hpp"
+
+namespace ingot::detail {
+inline namespace INGOT_ISA {
+
+using Reals = float __attribute__((vector_size(4 * lanes)));
+
+/// `words_at(index)` gives a vector of results, and `narrow` makes bytes of four of them.
+template <class WordsAt, class Narrow>
+INGOT_INLINE std::size_t produce_bytes(std::size_t count, std::int8_t* output, WordsAt words_at,
+                                       Narrow narrow) {
+  constexpr std::size_t step = lanes;
+  std::size_t index = 0;
+  for (; index + 4 * step <= count; index += 4 * step) {
+    Words words[] = {words_at(index), words_at(index + step), words_at(index + 2 * step),
+                     words_at(index + 3 * step)};
+    store_vector(output + index, narrow(words));
+  }
+  for (; index + step <= count; index += step) {
+    const Words one = words_at(index);
+    Words words[] = {one, one, one, one};
+    store_pixels<1, 1>(output + index, step, step, narrow(words));
+  }
+  return index;
+}
+
+template <class SumsAt>
+INGOT_INLINE std::size_t rescale_vectors(std::size_t count, const schema::Rescale& rule,
+                                         std::int32_t multiplier, std::int8_t* output,
+                                         SumsAt sums_at) {
+  VectorRescaler rescaler(rule);
+  const Words multipliers = repeated(multiplier);
+  return produce_bytes(count, output, sums_at, [&](Words(&sums)[4]) INGOT_LAMBDA {
+    return rescaler.bytes(sums, [&](std::size_t /*index*/) INGOT_LAMBDA { return multipliers; });
+  });
+}
+
+/// A step of 0 repeats the first byte.
+INGOT_INLINE Words widen(const std::int8_t* first, std::size_t index, std::size_t step) {
+  return step == 0 ? repeated(*first) : widen(first + index);
+}
+
+class VectorQuantiser {
+ public:
+  VectorQuantiser(float scale, std::int32_t zero_point)
+      : scale_(Reals{} + scale),
+        lowest_(Reals{} + static_cast<float>(INT8_MIN - zero_point)),
+        highest_(Reals{} + static_cast<float>(INT8_MAX - zero_point)),
+        correction_(repeated(zero_point) - as<Words>(Reals{} + tie_rounder)) {}
+
+  INGOT_INLINE Words operator()(const float* from) const {
+    const Reals clamped = smaller(larger(load_vector<Reals>(from) / scale_, lowest_), highest_);
+    return as<Words>(clamped + tie_rounder) + correction_;
+  }
+
+ private:
+  Reals scale_;
+  Reals lowest_;
+  Reals highest_;
+  Words correction_;
+};
+
+inline std::size_t quantise_vectors(const float* input, std::size_t count, float scale,
+                                    std::int32_t zero_point, std::int8_t* output) {
+  const VectorQuantiser quantiser(scale, zero_point);
+  return produce_bytes(
+      count, output, [&](std::size_t index) INGOT_LAMBDA { return quantiser(input + index); },
+      [](Words(&words)[4]) INGOT_LAMBDA { return saturate(words); });
+}
+
+/// Interleaves rows of three planes into pixels that lie side by side.
+inline std::size_t quantise_colours(const float* red, const float* green, const float* blue,
+                                    std::size_t count, float scale, std::int32_t zero_point,
+                                    std::int8_t* output) {
+  const VectorQuantiser quantiser(scale, zero_point);
+  std::size_t index = 0;
+  for (; index + lanes <= count; index += lanes) {
+    store_triples(output + 3 * index, (quantiser(red + index) & 0xFFU) |
+                                          (quantiser(green + index) & 0xFFU) << 8U |
+                                          quantiser(blue + index) << 16U);
+  }
+  return index;
+}
+
+inline std::size_t dequantise_vectors(const std::int8_t* input, std::size_t count, float scale,
+                                      std::int32_t zero_point, float* output) {
+  std::size_t index = 0;
+  for (; index + lanes <= count; index += lanes) {
+    store_vector(
+        output + index,
+        __builtin_convertvector(as<SignedWords>(widen(input + index)) - zero_point, Reals) * scale);
+  }
+  return index;
+}
+
+inline std::size_t add_weighted_vectors(const std::int8_t* from, std::size_t count, Sum weight,
+                                        Sum correction, Sum* sums) {
+  std::size_t index = 0;
+  for (; index + lanes <= count; index += lanes) {
+    store_vector(sums + index,
+                 load_vector<Words>(sums + index) + widen(from + index) * weight - correction);
+  }
+  return index;
+}
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::detail
