@@ -171,7 +171,9 @@ TEST_CASE("convolution of planes") {
         [&](std::uint32_t y, std::uint32_t x, std::uint32_t /*channel*/) {
           return layer.image.at(y % height, x, y / height);
         }));
-    rig.scratch_bytes = block * window_bytes(layer);
+    const std::uint32_t rows_bytes =
+        detail::widened_scratch_bytes(window.stored(), window.x.outputs, planes);
+    rig.scratch_bytes = std::max(block * window_bytes(layer), dice.one_in(4) ? 0 : rows_bytes);
     check_dense(rig, dice, layer, block, planes);
   }
 }

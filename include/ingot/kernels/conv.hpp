@@ -1,8 +1,8 @@
 #pragma once
 
 // Dense convolution as matrix products over runs of pixels. Pixels whose window lies in the image
-// are read where they are. The rest are gathered, a block at a time, into the scratch. Byte images
-// have their rows widened into the scratch, with their borders, so all their pixels are read there.
+// are read where they are. The rest are gathered, a block at a time, into the scratch. Bytes and
+// planes have their rows widened into the scratch, with their borders, and are read there.
 
 #include <algorithm>
 #include <cstddef>
@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "ingot/kernels/conv_portable.hpp"
-#include "ingot/kernels/product.hpp"
+#include "ingot/kernels/planes.hpp"
 #include "ingot/kernels/scalars.hpp"
 #include "ingot/kernels/scratch.hpp"
 
@@ -77,23 +77,31 @@ class TiledConvolution {
     }
   }
 
-  /// For one group of interleaved bytes and no dilation. Needs scratch for a window's rows.
+  /// For one group of interleaved bytes or of planes, and no dilation. Needs scratch for a window's
+  /// rows.
   void widened(Range rows) {
     const Axis& axis = job_.window.y();
+    const bool is_planar = lanes > 1 && job_.input.type == Type::Float32;
+    const std::uint32_t planes = is_planar ? job_.input.channels : 1;
+    const std::uint32_t pixel_floats = job_.input.channels / planes;
     const std::size_t row_floats =
-        std::size_t{widened_width(job_.window.x(), job_.output.width)} * job_.input.channels;
+        std::size_t{widened_width(job_.window.x(), job_.output.width)} * pixel_floats;
     std::ptrdiff_t offsets[max_segments];
+    kernel_ = is_planar ? multiply_planes : multiply;
     product_.input = scratch_;
-    product_.input_stride = std::size_t{job_.window.x().stride()} * job_.input.channels;
+    product_.input_stride = std::size_t{job_.window.x().stride()} * pixel_floats;
     product_.offsets = offsets;
     product_.segments = axis.size();
-    product_.depth = job_.window.x().size() * job_.input.channels;
+    product_.depth = is_planar ? planes : job_.window.x().size() * pixel_floats;
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
       for (std::uint32_t tap = 0; tap < axis.size(); ++tap) {
-        const std::size_t offset = (y * axis.stride() + tap) % axis.size() * row_floats;
-        offsets[tap] = static_cast<std::ptrdiff_t>(offset);
-        if (y == rows.begin || tap + axis.stride() >= axis.size()) {
-          widen_row(position(axis, y, tap), scratch_ + offset);
+        const std::size_t slot = (y * axis.stride() + tap) % axis.size();
+        for (std::uint32_t plane = 0; plane < planes; ++plane) {
+          const std::size_t offset = (slot * planes + plane) * row_floats;
+          offsets[tap * planes + plane] = static_cast<std::ptrdiff_t>(offset);
+          if (y == rows.begin || tap + axis.stride() >= axis.size()) {
+            widen_row(position(axis, y, tap), plane, pixel_floats, scratch_ + offset);
+          }
         }
       }
       multiply_group(0, y, 0, job_.output.width);
@@ -133,7 +141,7 @@ class TiledConvolution {
       product_.output = output + filter;
       product_.residual = residual == nullptr ? nullptr : residual + filter;
       product_.columns = std::min(job_.panels.tile, filters - filter);
-      multiply(product_);
+      kernel_(product_);
     }
   }
 
@@ -227,8 +235,7 @@ class TiledConvolution {
     store(to + count - lanes, load(from + count - lanes));
   }
 
-  void widen_row(std::uint32_t y, float* to) const {
-    const std::size_t channels = job_.input.channels;
+  void widen_row(std::uint32_t y, std::uint32_t plane, std::size_t channels, float* to) const {
     const std::uint32_t width = widened_width(job_.window.x(), job_.output.width);
     const std::uint32_t before =
         y < job_.input.height ? std::min(job_.window.x().pad(), width) : width;
@@ -236,11 +243,14 @@ class TiledConvolution {
     for (const Range edge : {Range{0, before}, Range{before + pixels, width}}) {
       for (std::size_t x = edge.begin; x < edge.end; ++x) {
         for (std::size_t channel = 0; channel < channels; ++channel) {
-          to[x * channels + channel] = job_.border == nullptr ? 0 : job_.border[channel];
+          to[x * channels + channel] = job_.border == nullptr ? 0 : job_.border[plane + channel];
         }
       }
     }
-    if (pixels != 0) {
+    if (pixels != 0 && job_.input.type == Type::Float32) {
+      std::memmove(to + before, job_.input.row<float>(y) + plane * job_.channel_stride,
+                   pixels * sizeof(float));
+    } else if (pixels != 0) {
       widen(job_.input.row<std::uint8_t>(y), pixels * channels, to + before * channels);
     }
   }
@@ -249,6 +259,7 @@ class TiledConvolution {
   std::size_t block_;
   float* scratch_;
   Product product_;
+  void (*kernel_)(const Product&) = multiply;
 };
 
 }  // namespace INGOT_ISA

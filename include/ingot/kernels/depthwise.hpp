@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "ingot/kernels/filters.hpp"
+#include "ingot/kernels/depthwise_3x3.hpp"
 
 namespace ingot::detail {
 
@@ -152,10 +152,10 @@ inline void depthwise(const Convolution& job, Range rows) {
   const auto is = [&](std::uint32_t size, std::uint32_t stride) {
     return axis.size() == size && axis.stride() == stride && axis.dilation() == 1;
   };
-  if (is(3, 1)) {
-    depthwise_rows<3, 1>(job, rows);
-  } else if (is(3, 2)) {
-    depthwise_rows<3, 2>(job, rows);
+  if (suits_strips(job)) {
+    depthwise_3x3(job, rows);
+  } else if (is(5, 2)) {
+    depthwise_rows<5, 2>(job, rows);
   } else if (is(5, 1)) {
     depthwise_rows<5, 1>(job, rows);
   } else {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "ingot/kernels/isa.hpp"
 
@@ -67,6 +68,18 @@ INGOT_INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
   return xsimd::fma(a, b, c);
 #endif
 }
+
+#if defined(INGOT_AARCH64) || defined(INGOT_ARMV7)
+/// a x b[lane] + c
+template <int lane>
+INGOT_INLINE Floats multiply_add_lane(Floats a, Floats b, Floats c) {
+#if defined(INGOT_AARCH64)
+  return vfmaq_laneq_f32(c, a, b, lane);
+#else
+  return vmlaq_lane_f32(c, a, lane < 2 ? vget_low_f32(b) : vget_high_f32(b), lane % 2);
+#endif
+}
+#endif
 
 #else
 
@@ -207,6 +220,12 @@ INGOT_INLINE Floats shift_bits(Floats x) {
   std::memcpy(&x, &bits, sizeof bits);
   return x;
 #endif
+}
+
+template <class T>
+INGOT_INLINE T* bytes_after(T* pointer, std::size_t bytes) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+  return reinterpret_cast<T*>(reinterpret_cast<Byte*>(pointer) + bytes);
 }
 
 /// Tells `load` and `store` at compile time that every lane counts.

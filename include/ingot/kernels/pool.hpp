@@ -25,8 +25,12 @@ class PoolRow {
       return tap < taps.end ? input_.row<float>(position(window_.y(), y, tap)) : nullptr;
     };
     auto* output = output_.row<float>(y);
-    if (is_maximum && taps.size() == 2 && is_pairs()) {
-      pairs(row(taps.begin), row(taps.begin + 1), output);
+    if (is_maximum && !taps.empty() && fits(2)) {
+      small_maximum<2>(y, taps, output);
+      return;
+    }
+    if (is_maximum && !taps.empty() && fits(3)) {
+      small_maximum<3>(y, taps, output);
       return;
     }
     std::uint32_t tap = taps.begin;
@@ -40,24 +44,43 @@ class PoolRow {
  private:
   static Floats merge(Floats a, Floats b) { return is_maximum ? maximum(a, b) : a + b; }
 
-  bool is_pairs() const {
+  /// Whether the window is so wide and no taller, and always reaches a column of the image.
+  bool fits(std::uint32_t size) const {
     const Axis& axis = window_.x();
-    return axis.size() == 2 && axis.dilation() == 1 &&
-           interior(axis, input_.width, output_.width).size() == output_.width;
+    return axis.size() == size && window_.y().size() <= size && axis.dilation() == 1 &&
+           axis.pad() < size && !taps_inside(axis, output_.width - 1, input_.width).empty();
   }
 
-  void pairs(const float* upper, const float* lower, float* output) const {
-    const std::size_t next = input_.pixel_stride;
-    const std::size_t step = next * window_.x().stride();
+  /// A tap in the padding repeats its neighbour, which changes no maximum.
+  template <std::uint32_t size>
+  void small_maximum(std::uint32_t y, Range taps_y, float* output) const {
+    const float* rows[size];
+    for (std::uint32_t tap = 0; tap < size; ++tap) {
+      const std::uint32_t inside = std::min(taps_y.begin + tap, taps_y.end - 1);
+      rows[tap] = input_.row<float>(position(window_.y(), y, inside));
+    }
+    const std::ptrdiff_t stride = window_.x().stride();
+    const std::ptrdiff_t last = input_.width - 1;
+    const std::size_t input_step = input_.pixel_stride;
     const std::size_t output_step = output_.pixel_stride;
     const std::size_t channels = output_.channels;
-    for (std::size_t x = 0, width = output_.width; x < width; ++x) {
+    std::ptrdiff_t first = -static_cast<std::ptrdiff_t>(window_.x().pad());
+    for (std::uint32_t count = output_.width; count != 0; --count) {
+      std::size_t columns[size];
+      INGOT_UNROLL
+      for (std::ptrdiff_t tap = 0; tap < std::ptrdiff_t{size}; ++tap) {
+        columns[tap] = std::clamp<std::ptrdiff_t>(first + tap, 0, last) * input_step;
+      }
       for_each_vector(channels, [&](std::size_t channel, auto used) INGOT_LAMBDA {
-        const std::size_t at = x * step + channel;
-        const Floats left = merge(load(upper + at, used), load(lower + at, used));
-        const Floats right = merge(load(upper + at + next, used), load(lower + at + next, used));
-        store(output + x * output_step + channel, merge(left, right), used);
+        Floats result = load(rows[0] + columns[0] + channel, used);
+        INGOT_UNROLL
+        for (std::size_t tap = 1; tap < std::size_t{size} * size; ++tap) {
+          result = maximum(result, load(rows[tap % size] + columns[tap / size] + channel, used));
+        }
+        store(output + channel, result, used);
       });
+      first += count == 1 ? 0 : stride;
+      output += output_step;
     }
   }
 

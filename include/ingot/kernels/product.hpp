@@ -84,14 +84,8 @@ INGOT_INLINE void accumulate_lane(Floats (&sums)[pixels][vectors], const Floats 
   for (std::size_t vector = 0; vector < vectors; ++vector) {
     INGOT_UNROLL
     for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-      Floats& sum = sums[pixel][vector];
-#if defined(INGOT_AARCH64)
-      sum = vfmaq_laneq_f32(sum, row[vector], inputs[pixel], lane);
-#else
-      const float32x2_t half =
-          lane < 2 ? vget_low_f32(inputs[pixel]) : vget_high_f32(inputs[pixel]);
-      sum = vmlaq_lane_f32(sum, row[vector], half, lane % 2);
-#endif
+      sums[pixel][vector] =
+          multiply_add_lane<lane>(row[vector], inputs[pixel], sums[pixel][vector]);
     }
   }
 }
@@ -141,6 +135,18 @@ INGOT_INLINE void accumulate(Floats (&sums)[pixels][vectors], const Product& job
   }
 }
 
+template <std::size_t pixels, std::size_t vectors>
+INGOT_INLINE void start(Floats (&sums)[pixels][vectors], const Product& job) {
+  INGOT_UNROLL
+  for (std::size_t vector = 0; vector < vectors; ++vector) {
+    const Floats bias = job.bias == nullptr ? Floats(0.0F) : load(job.bias + vector * lanes);
+    INGOT_UNROLL
+    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+      sums[pixel][vector] = bias;
+    }
+  }
+}
+
 /// Adds the residual, activates and stores. `last` is the number of lanes in the last vector.
 template <std::size_t pixels, std::size_t vectors, class Lanes>
 INGOT_INLINE void finish(Floats (&sums)[pixels][vectors], const Product& job, std::size_t first,
@@ -181,14 +187,7 @@ INGOT_NOINLINE void multiply_tiles(const Product& job, std::size_t first) {
   for (; total >= pixels && first + (pixels == 1 ? 0 : smaller) < total; first += pixels) {
     first = std::min(first, total - pixels);
     Floats sums[pixels][vectors];
-    INGOT_UNROLL
-    for (std::size_t vector = 0; vector < vectors; ++vector) {
-      const Floats bias = job.bias == nullptr ? Floats(0.0F) : load(job.bias + vector * lanes);
-      INGOT_UNROLL
-      for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-        sums[pixel][vector] = bias;
-      }
-    }
+    start(sums, job);
     accumulate(sums, job, job.input + first * job.input_stride);
     if (lanes == 1 || last_lanes == lanes) {
       finish(sums, job, first, AllLanes{});

@@ -19,6 +19,15 @@ inline std::uint32_t widened_scratch_bytes(const schema::Window& window, std::ui
   return product({window.y().size(), widened_width(window.x(), outputs), channels, sizeof(float)});
 }
 
+inline constexpr std::uint32_t plane_taps = 3;
+inline constexpr std::uint32_t fewest_plane_pixels = 12;
+
+/// Whether a convolution of float planes has a kernel that reads widened rows.
+inline bool widens_planes(const schema::Window& window, std::uint32_t outputs) {
+  return window.x().size() == plane_taps && window.x().stride() <= 2 &&
+         window.x().dilation() == 1 && window.y().dilation() == 1 && outputs >= fewest_plane_pixels;
+}
+
 /// Floats of scratch per point for `block` patches of so many channels. The extra cache line keeps
 /// the points out of one cache set.
 inline std::uint32_t winograd_point_floats(std::uint32_t block, std::uint32_t channels) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "ingot/kernels/conv.hpp"
@@ -83,18 +84,22 @@ struct Step<schema::Op::Conv> : WindowedStep<schema::Conv> {
     if (conv.tile() % lanes != 0 || conv.block() == 0 || conv.block() > max_bytes) {
       return Method::portable;
     }
+    const std::uint32_t channels = channels_of(conv, image);
+    const bool can_widen =
+        conv.groups() == 1 && image.pixel_stride() == image.channels() &&
+        window.y().dilation() == 1 && window.x().dilation() == 1 &&
+        product({window.y().size(), std::max(conv.planes(), 1U)}) <= max_segments &&
+        widened_scratch_bytes(window, output.width(), channels) <= scratch_bytes(step);
     if (image.type() == Type::UInt8) {
-      const bool is_plain = conv.planes() == 0 && conv.groups() == 1 &&
-                            image.pixel_stride() == image.channels() &&
-                            window.y().dilation() == 1 && window.x().dilation() == 1 &&
-                            window.y().size() <= max_segments;
-      const std::uint32_t needed = widened_scratch_bytes(window, output.width(), image.channels());
-      return is_plain && needed <= scratch_bytes(step) ? Method::widened : Method::portable;
+      return can_widen && conv.planes() == 0 ? Method::widened : Method::portable;
+    }
+    if (lanes > 1 && can_widen && conv.planes() != 0 && widens_planes(window, output.width())) {
+      return Method::widened;
     }
     if (conv.planes() == 0 && is_pointwise(window, image, output)) {
       return Method::pointwise;
     }
-    const std::uint32_t needed = product({conv.block(), depth_of(conv, channels_of(conv, image))});
+    const std::uint32_t needed = product({conv.block(), depth_of(conv, channels)});
     return conv.border() == nullptr && needed <= scratch_floats ? Method::windowed
                                                                 : Method::portable;
   }

@@ -96,6 +96,11 @@ class ConvLowering {
       } else if (!is_one_step_) {
         step.scratch_bytes = tiling.block * shape_.depth() * std::int64_t{sizeof(float)};
       }
+      if (conv_.planar && target_.lanes > 1 && detail::widens_planes(window_, shape_.width)) {
+        step.scratch_bytes = std::max<std::int64_t>(
+            step.scratch_bytes,
+            detail::widened_scratch_bytes(window_, shape_.width, shape_.channels));
+      }
       estimate(step, tiling);
       step.store([window = window_, activation = activation_, groups = conv_.groups, tiling,
                   planes = conv_.planar ? shape_.channels * conv_.groups : 0,
