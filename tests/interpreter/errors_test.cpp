@@ -69,6 +69,16 @@ TEST_CASE_FIXTURE(Fixture, "every truncation and every flipped bit is refused") 
   CHECK(accepted == 0);
 }
 
+TEST_CASE_FIXTURE(Fixture, "a plan of a later format is refused with both versions") {
+  using detail::schema::Plan;
+  const auto* root = flatbuffers::GetSizePrefixedRoot<flatbuffers::Table>(bytes.data());
+  const auto* version =
+      reinterpret_cast<const std::uint32_t*>(root->GetAddressOf(Plan::VT_VERSION));
+  CHECK(error_with(version, std::uint32_t{7}) ==
+        "the plan has format version 7, and this interpreter reads up to version 1");
+  CHECK(open(arena, Checksum::skip).error().code() == ErrorCode::newer_plan);
+}
+
 TEST_CASE_FIXTURE(Fixture, "an unsound schedule is refused") {
   using namespace detail::schema;
   REQUIRE(step(0).chain() != nullptr);
