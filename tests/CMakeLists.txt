@@ -72,7 +72,7 @@ endforeach()
 # Each test_*.py is one test. It finds the ingot command in the environment.
 file(GLOB scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.py)
 # These need the packages, so the Makefile runs them.
-list(FILTER scripts EXCLUDE REGEX "^(package|python)/")
+list(FILTER scripts EXCLUDE REGEX "^(firmware|package|python)/")
 if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
   # QEMU cannot map AddressSanitizer's shadow memory.
   list(FILTER scripts EXCLUDE REGEX "emulated")

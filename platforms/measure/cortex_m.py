@@ -27,37 +27,49 @@ def flash_bytes(image: Path) -> int:
 
 
 class Firmware:
-    """A plan, exported and compiled once in a folder, where programs are then linked with it."""
+    """A plan, exported to a folder where programs are then linked with it and run."""
 
     def __init__(self, target: str, plan: Path, folder: Path) -> None:
         self.commands = build(target, "ingot_board") / "platforms/cortex-m"
         self.folder = folder
+        self.plan_bytes = plan.stat().st_size
         call(BUILD / "ingot", "export", plan, "-o", folder, "--name=model", "--model-only")
-        self.call("compile", "-I.", "-c", "model.cpp")
 
     def call(self, command: str, *words: str | Path) -> str:
         start = (self.commands / f"{command}.txt").read_text().splitlines()
         return call(*start, *words, folder=self.folder)
 
     def link(self, name: str, source: Path, *flags: str) -> Path:
+        if not (self.folder / "model.o").exists():
+            self.call("compile", "-I.", "-c", "model.cpp")
         self.call("compile", "-I.", *flags, "-c", source, "-o", f"{name}.o")
         self.call("link", f"{name}.o", "model.o", "-o", f"{name}.elf")
         require_self_contained(self.folder / f"{name}.elf")
         return self.folder / f"{name}.elf"
 
+    def engine_bytes(self) -> int:
+        smallest = self.link("smallest", PROGRAMS / "smallest.cpp")
+        empty = self.link("empty", PROGRAMS / "smallest.cpp", "-DWITHOUT_ENGINE")
+        return flash_bytes(smallest) - flash_bytes(empty) - self.plan_bytes
+
+    def run(self, inputs: bytes, other_plan: Path | None = None) -> Outcome:
+        """Runs the plan that is linked in, or another that the image loads."""
+        if not (self.folder / "measured.elf").exists():
+            self.link("measured", PROGRAMS / "measured_run.cpp")
+        (self.folder / "inputs.bin").write_bytes(inputs)
+        (self.folder / "plan.bin").unlink(missing_ok=True)
+        if other_plan:
+            shutil.copy(other_plan, self.folder / "plan.bin")
+        counts = dict(line.split() for line in self.call("emulate", "measured.elf").splitlines())
+        figures = {key: int(count) for key, count in counts.items() if not key.isdigit()}
+        steps = {int(key): int(count) for key, count in counts.items() if key.isdigit()}
+        return Outcome((self.folder / "outputs.bin").read_bytes(), figures, steps)
+
 
 def emulate(trial: Trial) -> Outcome:
     firmware = Firmware(trial.target, trial.plan, trial.work)
-    image = firmware.link("measured", PROGRAMS / "measured_run.cpp")
-    smallest = firmware.link("smallest", PROGRAMS / "smallest.cpp")
-    empty = firmware.link("empty", PROGRAMS / "smallest.cpp", "-DWITHOUT_ENGINE")
+    outcome = firmware.run(trial.inputs)
+    outcome.figures["engine_bytes"] = firmware.engine_bytes()
     # Kept for reading with objdump or nm.
-    shutil.copy(smallest, BUILD / trial.target / "measured.elf")
-
-    (trial.work / "inputs.bin").write_bytes(trial.inputs)
-    counts = dict(line.split() for line in firmware.call("emulate", image).splitlines())
-    figures = {key: int(count) for key, count in counts.items() if not key.isdigit()}
-    steps = {int(key): int(count) for key, count in counts.items() if key.isdigit()}
-    engine = flash_bytes(smallest) - flash_bytes(empty) - trial.plan.stat().st_size
-    outputs = (trial.work / "outputs.bin").read_bytes()
-    return Outcome(outputs, {**figures, "engine_bytes": engine}, steps)
+    shutil.copy(trial.work / "smallest.elf", BUILD / trial.target / "measured.elf")
+    return outcome

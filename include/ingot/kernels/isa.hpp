@@ -32,7 +32,7 @@
 #elif defined(__ARM_FEATURE_MVE)
 #define INGOT_HELIUM 1
 #define INGOT_ISA helium
-#elif defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32)
+#elif defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__)
 #define INGOT_DSP 1
 #define INGOT_ISA dsp
 #else

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "board.hpp"
+#include "ingot/plan.hpp"
 #include "model.h"
 
 namespace {
@@ -106,14 +107,16 @@ Cost cost_of(const Work& work) {
   return cost;
 }
 
-Cost open(Span<std::byte> arena) {
+/// Empty if there is no such file.
+Span<std::byte> load_other_plan() {
   const File file("plan.bin", File::Mode::read);
-  if (!file) {
-    return cost_of([&] { return model_open(&net, arena.data(), arena.size()); });
-  }
-  const Span<std::byte> plan = load(file, file.size());
-  return cost_of(
-      [&] { return model_open_plan(&net, plan.data(), plan.size(), arena.data(), arena.size()); });
+  return file ? load(file, file.size()) : Span<std::byte>();
+}
+
+std::size_t arena_bytes_of(Span<const std::byte> plan) {
+  const ingot::Result<ingot::Plan> opened = ingot::Plan::open(plan);
+  require(static_cast<bool>(opened), opened.error().message());
+  return opened->arena_bytes();
 }
 
 void save_outputs() {
@@ -143,10 +146,16 @@ bool is_unwritten(const std::byte* guard) {
 
 int main() {
   check_timer();
-  const Span<std::byte> guarded = take_ram(MODEL_ARENA_BYTES + 2 * guard_bytes);
+  const Span<std::byte> other = load_other_plan();
+  const std::size_t arena_bytes = other.empty() ? MODEL_ARENA_BYTES : arena_bytes_of(other);
+  const Span<std::byte> guarded = take_ram(arena_bytes + 2 * guard_bytes);
   std::fill(guarded.begin(), guarded.end(), unwritten);
-  const Span<std::byte> arena(guarded.data() + guard_bytes, MODEL_ARENA_BYTES);
-  const Cost opening = open(arena);
+  const Span<std::byte> arena(guarded.data() + guard_bytes, arena_bytes);
+  const Cost opening = cost_of([&] {
+    return other.empty()
+               ? model_open(&net, arena.data(), arena.size())
+               : model_open_plan(&net, other.data(), other.size(), arena.data(), arena.size());
+  });
   load_inputs();
   const std::uint64_t rough_ticks = profile();
 

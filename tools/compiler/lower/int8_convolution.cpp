@@ -62,7 +62,8 @@ Int8ConvShape shape_of(const Lowering& lowering, const op::Int8Conv& conv, const
   const std::int64_t groups = is_depthwise ? 1 : conv.groups;
   return {{conv.window, groups, channels, output.channels / groups, output.height, output.width},
           is_depthwise,
-          conv.window.is_pointwise()};
+          conv.window.is_pointwise(),
+          lowering.graph[lowering.input()].type == Type::UInt8};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compiler/lower/cortex_m_tiling.hpp"
 #include "compiler/lower/lowering.hpp"
 
 namespace ingot::compiler {
@@ -26,6 +27,9 @@ Int8Tiling plain_tiling(const Int8ConvShape& shape) {
 }  // namespace
 
 Int8Tiling choose_int8_tiling(const Int8ConvShape& shape, const LowerOptions& options) {
+  if (std::optional<Int8Tiling> tiling = cortex_m_tiling(shape, options)) {
+    return *tiling;
+  }
   return vector_tiling(shape, options).value_or(plain_tiling(shape));
 }
 

@@ -16,6 +16,7 @@ struct Int8ConvShape : ConvShape {
   bool is_depthwise = false;
   /// Whether each output pixel comes from the input pixel in the same place alone.
   bool is_pointwise = false;
+  bool reads_unsigned = false;
 };
 
 struct Int8Tiling {

@@ -9,6 +9,12 @@
 #if defined(INGOT_XSIMD)
 #include "ingot/kernels/int8/vector/conv.hpp"
 #include "ingot/kernels/int8/vector/depthwise.hpp"
+#elif defined(INGOT_HELIUM)
+#include "ingot/kernels/int8/helium/conv.hpp"
+#include "ingot/kernels/int8/helium/depthwise.hpp"
+#elif defined(INGOT_DSP)
+#include "ingot/kernels/int8/dsp/conv.hpp"
+#include "ingot/kernels/int8/dsp/depthwise.hpp"
 #else
 
 namespace ingot::detail {
