@@ -1,0 +1,97 @@
+// Random graphs, calibrated, through every target, build and schedule. Set INGOT_GRAPHS to try more
+// of them.
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <random>
+
+#include "engine/engine.hpp"
+#include "support/random_graph.hpp"
+#include "support/sketch.hpp"
+
+namespace ingot::compiler::testing {
+namespace {
+
+/// Two samples, in the range of the inputs that `run` makes.
+Calibration::Samples noise_for(const std::vector<Calibration::Input>& inputs) {
+  return {2, [inputs](std::size_t sample, std::size_t index) {
+            const Calibration::Input& input = inputs[index];
+            std::minstd_rand random(sample + 2);
+            std::vector<float> reals(element_count(input.shape));
+            Bytes bytes(reals.size());
+            for (std::size_t at = 0; at < reals.size(); ++at) {
+              bytes[at] = static_cast<std::byte>(random() >> 8U);
+              reals[at] = static_cast<float>(bytes[at]) / 127.5F - 1;
+            }
+            return Calibration::Sample{"noise", input.type == Type::UInt8
+                                                    ? Array{input.type, input.shape, bytes}
+                                                    : Array::of(input.shape, reals)};
+          }};
+}
+
+Options options_for(std::uint32_t seed) {
+  Options options;
+  options.target = "portable";
+  options.int8 = Calibration{noise_for};
+  options.int8_io = true;
+  if (seed % 3 == 0) {
+    options.frame = Frame{{100, 120, 140}, {0.01F, 0.008F, -0.007F}, seed % 9 == 0};
+    options.camera_rows = seed % 6 == 0;
+  }
+  return options;
+}
+
+std::uint32_t graph_count() {
+  const char* wanted = std::getenv("INGOT_GRAPHS");
+  return wanted == nullptr ? 100 : std::stoul(wanted);
+}
+
+TEST_CASE("an int8 graph gives the same bytes on every target, build and schedule") {
+  const std::vector<std::string> targets = target_names();
+  for (std::uint32_t seed = 0; seed < graph_count(); ++seed) {
+    const Graph graph = random_graph(seed);
+    INFO("seed ", seed, ": ", outline(graph));
+    Options options = options_for(seed);
+    options.removes_channels = false;
+    const Outcome expected = run(graph, options, "portable");
+    options.removes_channels = true;
+
+    options.target = targets[seed % targets.size()];
+    options.goal = seed / targets.size() % 2 == 0 ? Goal::memory : Goal::speed;
+    CHECK(has_same_bytes(run(graph, options), expected));
+
+    options.target.clear();
+    options.goal = Goal::speed;
+    for (const std::string& build : engine::instruction_sets()) {
+      CHECK_MESSAGE(has_same_bytes(run(graph, options, build), expected), build);
+    }
+    options.goal = Goal::memory;
+    const Outcome smallest = run(graph, options);
+    CHECK(has_same_bytes(smallest, expected));
+
+    options.goal = Goal::speed;
+    options.arena_limit = smallest.arena_bytes * 5 / 4;
+    CHECK(has_same_bytes(run(graph, options), expected));
+
+    options.arena_limit.reset();
+    options.threads = 2 + seed % 2;
+    CHECK(has_same_bytes(run(graph, options), expected));
+  }
+}
+
+TEST_CASE("a calibrated graph stays near the float one") {
+  for (std::uint32_t seed = 0; seed < graph_count(); ++seed) {
+    const Graph graph = random_graph(seed);
+    INFO("seed ", seed, ": ", outline(graph));
+    Options options = options_for(seed);
+    options.int8_io = seed % 2 == 0;
+    for (const Fidelity& output : compile_graph(graph, options).calibration.outputs) {
+      CHECK(output.decibels > 20);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ingot::compiler::testing
