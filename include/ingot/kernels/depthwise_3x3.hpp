@@ -216,8 +216,8 @@ inline void depthwise_3x3(const Convolution& job, Range rows) {
   // vector of 16 floats has its line to itself.
   constexpr std::uint32_t row_floats = lanes == 16 ? 8192 : 1024;
   constexpr std::uint32_t shortest = 16;
-  const std::uint32_t parts =
-      std::max(job.output.width / std::max(row_floats / job.input.pixel_stride, shortest), 1U);
+  const std::uint32_t parts = std::max(
+      job.output.width / std::max(row_floats / job.input.pixel_stride, shortest), std::uint32_t{1});
   const std::uint32_t length = (job.output.width + parts - 1) / parts;
   const Axis& axis = job.window.y();
   const bool takes_pairs = axis.stride() == 1 && job.window.x().stride() == 1;

@@ -88,7 +88,7 @@ struct Step<schema::Op::Conv> : WindowedStep<schema::Conv> {
     const bool can_widen =
         conv.groups() == 1 && image.pixel_stride() == image.channels() &&
         window.y().dilation() == 1 && window.x().dilation() == 1 &&
-        product({window.y().size(), std::max(conv.planes(), 1U)}) <= max_segments &&
+        product({window.y().size(), std::max(conv.planes(), std::uint32_t{1})}) <= max_segments &&
         widened_scratch_bytes(window, output.width(), channels) <= scratch_bytes(step);
     if (image.type() == Type::UInt8) {
       return can_widen && conv.planes() == 0 ? Method::widened : Method::portable;
