@@ -81,7 +81,7 @@ class TiledConvolution {
   /// rows.
   void widened(Range rows) {
     const Axis& axis = job_.window.y();
-    const bool is_planar = lanes > 1 && job_.input.type == Type::Float32;
+    const bool is_planar = keeps_planes && job_.input.type == Type::Float32;
     const std::uint32_t planes = is_planar ? job_.input.channels : 1;
     const std::uint32_t pixel_floats = job_.input.channels / planes;
     const std::size_t row_floats =
@@ -248,8 +248,12 @@ class TiledConvolution {
       }
     }
     if (pixels != 0 && job_.input.type == Type::Float32) {
-      std::memmove(to + before, job_.input.row<float>(y) + plane * job_.channel_stride,
-                   pixels * sizeof(float));
+      const float* from = job_.input.row<float>(y) + plane * job_.channel_stride;
+      if (channels == 1) {
+        std::memmove(to + before, from, pixels * sizeof(float));
+      } else {
+        interleave(from, job_.channel_stride, channels, pixels, to + before * channels);
+      }
     } else if (pixels != 0) {
       widen(job_.input.row<std::uint8_t>(y), pixels * channels, to + before * channels);
     }

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <utility>
 
 #include "ingot/kernels/filters.hpp"
@@ -192,10 +191,8 @@ struct Strip {
 template <std::uint32_t stride, std::size_t rows>
 void slide_strips(const StripRows& strip, std::uint32_t length) {
   const Convolution& job = strip.job;
-  const bool is_floor = job.activation.kind() == schema::ActivationKind::Clamp &&
-                        job.activation.max() == std::numeric_limits<float>::infinity();
   auto* run = &Strip<stride, rows, StripEnd::any>::run;
-  if (lanes > 1 && !job.residual && is_floor) {
+  if (lanes > 1 && !job.residual && is_floor(job.activation)) {
     run = &Strip<stride, rows, StripEnd::floor>::run;
   } else if (lanes > 1 && !job.residual && job.activation.kind() == schema::ActivationKind::None) {
     run = &Strip<stride, rows, StripEnd::plain>::run;

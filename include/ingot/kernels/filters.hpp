@@ -40,6 +40,12 @@ struct Convolution {
   Panels panels;
 };
 
+/// Whether the activation only bounds its input from below, as Relu does.
+inline bool is_floor(const schema::Activation& activation) {
+  return activation.kind() == schema::ActivationKind::Clamp &&
+         activation.max() == std::numeric_limits<float>::infinity();
+}
+
 inline float activate(float x, const schema::Activation& activation, const float* slopes,
                       std::size_t filter) {
   switch (activation.kind()) {

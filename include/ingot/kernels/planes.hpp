@@ -1,13 +1,12 @@
 #pragma once
 
-// The inner loop of a first layer that reads planes through a window three pixels wide. A tile's
-// inputs lie side by side in each plane's row, so their addresses are constants, and NEON loads
-// them four at a time.
+// For a first layer that reads planes through a window three pixels wide. x86 multiplies by an
+// input in memory, so it reads each plane's row as it is, at constant addresses. NEON loads inputs
+// four at a time, so there the planes are interleaved for the matrix kernel.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #include "ingot/kernels/product.hpp"
 #include "ingot/kernels/scratch.hpp"
@@ -15,51 +14,46 @@
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 
+#if defined(INGOT_AVX512) || defined(INGOT_AVX2) || defined(INGOT_SSE2)
+inline constexpr bool keeps_planes = true;
+#else
+inline constexpr bool keeps_planes = false;
+#endif
+
+/// Turns rows that are `plane_stride` apart into pixels of `planes` channels.
+inline void interleave(const float* from, std::size_t plane_stride, std::size_t planes,
+                       std::size_t pixels, float* to) {
+  std::size_t x = 0;
+#if defined(INGOT_AARCH64) || defined(INGOT_ARMV7)
+  for (; planes == 3 && x + lanes <= pixels; x += lanes) {
+    vst3q_f32(to + 3 * x, (float32x4x3_t{{vld1q_f32(from + x), vld1q_f32(from + plane_stride + x),
+                                          vld1q_f32(from + 2 * plane_stride + x)}}));
+  }
+#endif
+  for (std::size_t plane = 0; plane < planes; ++plane) {
+    for (std::size_t rest = x; rest < pixels; ++rest) {
+      to[rest * planes + plane] = from[plane * plane_stride + rest];
+    }
+  }
+}
+
 template <std::size_t stride, std::size_t vectors>
 struct PlaneTile {
   static constexpr std::size_t pixels = vectors == 1 ? fewest_plane_pixels : tile_pixels[vectors];
-  static constexpr std::size_t span = (pixels - 1) * stride + plane_taps;
   using Sums = Floats[pixels][vectors];
 
-  /// The inputs of a tile in one row of one plane.
-  struct Inputs {
-#if defined(INGOT_AARCH64) || defined(INGOT_ARMV7)
-    /// The last vector steps back to end with the last input.
-    static constexpr std::size_t start_of(std::size_t part) {
-      return std::min<std::size_t>(part * lanes, span - lanes);
-    }
-
-    explicit INGOT_INLINE Inputs(const float* row) {
+  static INGOT_INLINE void add_tap(Sums& sums, const float* inputs, const float* weights) {
+    INGOT_UNROLL
+    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
       INGOT_UNROLL
-      for (std::size_t part = 0; part < part_count; ++part) {
-        parts[part] = load(row + start_of(part));
+      for (std::size_t vector = 0; vector < vectors; ++vector) {
+        sums[pixel][vector] = multiply_add(load(weights + vector * lanes),
+                                           Floats(inputs[pixel * stride]), sums[pixel][vector]);
       }
     }
-    template <std::size_t at>
-    INGOT_INLINE Floats add(Floats weight, Floats sum) const {
-      return multiply_add_lane<at - start_of(at / lanes)>(weight, parts[at / lanes], sum);
-    }
-    static constexpr std::size_t part_count = (span + lanes - 1) / lanes;
-    Floats parts[part_count];
-#else
-    template <std::size_t at>
-    INGOT_INLINE Floats add(Floats weight, Floats sum) const {
-      return multiply_add(weight, Floats(row[at]), sum);
-    }
-    const float* row;
-#endif
-  };
-
-  template <std::size_t tap, std::size_t... index>
-  static INGOT_INLINE void add_tap(Sums& sums, const Inputs& inputs, const float* weights,
-                                   std::index_sequence<index...> /*each sum*/) {
-    ((sums[index / vectors][index % vectors] = inputs.template add<index / vectors * stride + tap>(
-          load(weights + index % vectors * lanes), sums[index / vectors][index % vectors])),
-     ...);
   }
 
   static INGOT_NOINLINE void run(const Product& job) {
-    constexpr auto each_sum = std::make_index_sequence<pixels * vectors>();
     const std::uint32_t last_lanes = job.columns - (vectors - 1) * lanes;
     const std::size_t weight_stride = job.weight_stride;
     const std::size_t tap_stride = job.depth * weight_stride;
@@ -72,10 +66,10 @@ struct PlaneTile {
       const std::ptrdiff_t* offset = job.offsets;
       for (std::uint32_t row = 0; row < job.segments; ++row, weights += 2 * tap_stride) {
         for (std::uint32_t plane = 0; plane < job.depth; ++plane, weights += weight_stride) {
-          const Inputs inputs{input + *offset++};
-          add_tap<0>(sums, inputs, weights, each_sum);
-          add_tap<1>(sums, inputs, weights + tap_stride, each_sum);
-          add_tap<2>(sums, inputs, weights + 2 * tap_stride, each_sum);
+          const float* inputs = input + *offset++;
+          add_tap(sums, inputs, weights);
+          add_tap(sums, inputs + 1, weights + tap_stride);
+          add_tap(sums, inputs + 2, weights + 2 * tap_stride);
         }
       }
       if (last_lanes == lanes) {

@@ -1,181 +1,16 @@
 #pragma once
 
 // The one float matrix kernel, under convolutions, matrix products and recurrent steps.
-//
-// A tile keeps pixels x vectors sums in registers, beside one register per vector of weights and
-// one for the input. NEON multiplies by lane, so it loads four inputs per pixel at once and needs
-// a register for each pixel.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
-#include "ingot/kernels/filters.hpp"
+#include "ingot/kernels/product_aarch64.hpp"
+#include "ingot/kernels/product_tile.hpp"
 
 namespace ingot::detail {
-
-/// For one segment that starts where each pixel does.
-inline constexpr std::ptrdiff_t no_offset[1] = {0};
-
-/// output[pixel][column] = activation(bias + input[pixel] . weights[][column] + residual).
-/// A pixel's inputs are `segments` runs of `depth` floats, at the given offsets from its start.
-/// The output must overlap neither the input nor the residual, as a pixel may be computed twice.
-struct Product {
-  const float* input = nullptr;
-  std::size_t input_stride = 0;
-  const std::ptrdiff_t* offsets = no_offset;
-  std::uint32_t segments = 1;
-  std::uint32_t depth = 0;
-
-  const float* weights = nullptr;
-  std::size_t weight_stride = 0;
-  const float* bias = nullptr;
-  const float* slopes = nullptr;
-  schema::Activation activation;
-
-  const float* residual = nullptr;
-  std::size_t residual_stride = 0;
-  float* output = nullptr;
-  std::size_t output_stride = 0;
-  std::size_t pixels = 0;
-  std::uint32_t columns = 0;
-
-  void skip_columns(std::uint32_t count) {
-    for (const float** pointer : {&weights, &bias, &slopes, &residual}) {
-      *pointer += *pointer == nullptr ? 0 : count;
-    }
-    output += count;
-    columns -= count;
-  }
-};
-
 inline namespace INGOT_ISA {
-
-/// Pixels per tile, by its number of vectors; and the vectors to take at once of a wider panel.
-#if defined(INGOT_AVX512)
-inline constexpr std::size_t tile_pixels[] = {0, 8, 8, 8, 6};
-inline constexpr std::uint32_t best_vectors = 4;
-#elif defined(INGOT_AVX2) || defined(INGOT_SSE2)
-inline constexpr std::size_t tile_pixels[] = {0, 8, 6, 4, 2};
-inline constexpr std::uint32_t best_vectors = 2;
-#elif defined(INGOT_AARCH64)
-inline constexpr std::size_t tile_pixels[] = {0, 8, 8, 6, 5};
-inline constexpr std::uint32_t best_vectors = 4;
-#elif defined(INGOT_ARMV7)
-inline constexpr std::size_t tile_pixels[] = {0, 4, 4, 2, 2};
-inline constexpr std::uint32_t best_vectors = 2;
-#else
-inline constexpr std::size_t tile_pixels[] = {0, 2, 2, 2, 4};
-inline constexpr std::uint32_t best_vectors = 4;
-#endif
-inline constexpr std::uint32_t max_vectors = 4;
-
-#if defined(INGOT_AARCH64) || defined(INGOT_ARMV7)
-template <int lane, std::size_t pixels, std::size_t vectors>
-INGOT_INLINE void accumulate_lane(Floats (&sums)[pixels][vectors], const Floats (&inputs)[pixels],
-                                  const float*& weights, std::size_t weight_stride) {
-  Floats row[vectors];
-  INGOT_UNROLL
-  for (std::size_t vector = 0; vector < vectors; ++vector) {
-    row[vector] = load(weights + vector * lanes);
-  }
-  weights += weight_stride;
-  INGOT_UNROLL
-  for (std::size_t vector = 0; vector < vectors; ++vector) {
-    INGOT_UNROLL
-    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-      sums[pixel][vector] =
-          multiply_add_lane<lane>(row[vector], inputs[pixel], sums[pixel][vector]);
-    }
-  }
-}
-#endif
-
-template <std::size_t pixels, std::size_t vectors>
-INGOT_INLINE void accumulate(Floats (&sums)[pixels][vectors], const Product& job,
-                             const float* input) {
-  const float* starts[pixels];
-  INGOT_UNROLL
-  for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-    starts[pixel] = input + pixel * job.input_stride;
-  }
-  const float* weights = job.weights;
-  const std::size_t weight_stride = job.weight_stride;
-  for (std::uint32_t segment = 0; segment < job.segments; ++segment) {
-    std::ptrdiff_t at = job.offsets[segment];
-    const std::ptrdiff_t end = at + static_cast<std::ptrdiff_t>(job.depth);
-#if defined(INGOT_AARCH64) || defined(INGOT_ARMV7)
-    for (; at + 4 <= end; at += 4) {
-      Floats inputs[pixels];
-      INGOT_UNROLL
-      for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-        inputs[pixel] = load(starts[pixel] + at);
-      }
-      accumulate_lane<0>(sums, inputs, weights, weight_stride);
-      accumulate_lane<1>(sums, inputs, weights, weight_stride);
-      accumulate_lane<2>(sums, inputs, weights, weight_stride);
-      accumulate_lane<3>(sums, inputs, weights, weight_stride);
-    }
-#endif
-    for (; at != end; ++at, weights += weight_stride) {
-      Floats row[vectors];
-      INGOT_UNROLL
-      for (std::size_t vector = 0; vector < vectors; ++vector) {
-        row[vector] = load(weights + vector * lanes);
-      }
-      INGOT_UNROLL
-      for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-        const Floats value(starts[pixel][at]);
-        INGOT_UNROLL
-        for (std::size_t vector = 0; vector < vectors; ++vector) {
-          sums[pixel][vector] = multiply_add(row[vector], value, sums[pixel][vector]);
-        }
-      }
-    }
-  }
-}
-
-template <std::size_t pixels, std::size_t vectors>
-INGOT_INLINE void start(Floats (&sums)[pixels][vectors], const Product& job) {
-  INGOT_UNROLL
-  for (std::size_t vector = 0; vector < vectors; ++vector) {
-    const Floats bias = job.bias == nullptr ? Floats(0.0F) : load(job.bias + vector * lanes);
-    INGOT_UNROLL
-    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-      sums[pixel][vector] = bias;
-    }
-  }
-}
-
-/// Adds the residual, activates and stores. `last` is the number of lanes in the last vector.
-template <std::size_t pixels, std::size_t vectors, class Lanes>
-INGOT_INLINE void finish(Floats (&sums)[pixels][vectors], const Product& job, std::size_t first,
-                         Lanes last) {
-  constexpr std::size_t whole = vectors - 1;
-  if (job.residual != nullptr) {
-    const float* residual = job.residual + first * job.residual_stride;
-    INGOT_UNROLL
-    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-      const float* from = residual + pixel * job.residual_stride;
-      INGOT_UNROLL
-      for (std::size_t vector = 0; vector < vectors; ++vector) {
-        const float* at = from + vector * lanes;
-        sums[pixel][vector] += vector == whole ? load(at, last) : load(at);
-      }
-    }
-  }
-  activate_tile(sums, job.activation, job.slopes);
-  const std::size_t stride = job.output_stride;
-  float* output = job.output + first * stride;
-  INGOT_UNROLL
-  for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-    INGOT_UNROLL
-    for (std::size_t vector = 0; vector < vectors; ++vector) {
-      float* at = output + pixel * stride + vector * lanes;
-      vector == whole ? store(at, sums[pixel][vector], last) : store(at, sums[pixel][vector]);
-    }
-  }
-}
 
 /// Computes the pixels from `first` on. The last tile steps back to end with the last pixel, and
 /// few enough are left to a smaller tile.
@@ -202,27 +37,40 @@ INGOT_NOINLINE void multiply_tiles(const Product& job, std::size_t first) {
   }
 }
 
+template <std::size_t vectors>
+void multiply_panel(const Product& job) {
+#if defined(INGOT_AARCH64)
+  if (vectors == 4 && suits_5x16(job)) {
+    const std::size_t done = multiply_in_5x16(job);
+    if (done != job.pixels) {
+      multiply_tiles<tile_pixels[4] / 2, 4>(job, done);
+    }
+    return;
+  }
+#endif
+  multiply_tiles<tile_pixels[vectors], vectors>(job, 0);
+}
+
 /// Reads weights, bias and slopes in whole vectors, so their rows must be padded to that.
 inline void multiply(const Product& job) {
-  constexpr void (*by_vectors[])(const Product&, std::size_t) = {
-      &multiply_tiles<tile_pixels[1], 1>, &multiply_tiles<tile_pixels[2], 2>,
-      &multiply_tiles<tile_pixels[3], 3>, &multiply_tiles<tile_pixels[4], 4>};
+  constexpr void (*by_vectors[])(const Product&) = {&multiply_panel<1>, &multiply_panel<2>,
+                                                    &multiply_panel<3>, &multiply_panel<4>};
   // A lone pixel needs the widest tile to have enough sums in flight.
   const std::uint32_t step = (job.pixels <= 2 ? max_vectors : best_vectors) * lanes;
   const auto is_last = [&](const Product& rest) {
     return rest.columns <= std::max(step, 3 * lanes);
   };
   if (is_last(job)) {
-    by_vectors[(job.columns - 1) / lanes](job, 0);
+    by_vectors[(job.columns - 1) / lanes](job);
     return;
   }
   Product rest = job;
   for (; !is_last(rest); rest.skip_columns(step)) {
     Product part = rest;
     part.columns = step;
-    by_vectors[step / lanes - 1](part, 0);
+    by_vectors[step / lanes - 1](part);
   }
-  by_vectors[(rest.columns - 1) / lanes](rest, 0);
+  by_vectors[(rest.columns - 1) / lanes](rest);
 }
 
 /// For any number of columns, reading nothing beyond them.

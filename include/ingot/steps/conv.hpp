@@ -93,7 +93,7 @@ struct Step<schema::Op::Conv> : WindowedStep<schema::Conv> {
     if (image.type() == Type::UInt8) {
       return can_widen && conv.planes() == 0 ? Method::widened : Method::portable;
     }
-    if (lanes > 1 && can_widen && conv.planes() != 0 && widens_planes(window, output.width())) {
+    if (can_widen && conv.planes() != 0 && widens_planes(window, output.width())) {
       return Method::widened;
     }
     if (conv.planes() == 0 && is_pointwise(window, image, output)) {
