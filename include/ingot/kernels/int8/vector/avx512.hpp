@@ -10,6 +10,7 @@ inline namespace INGOT_ISA {
 
 inline constexpr std::int32_t staged_offset = 128;
 inline constexpr std::size_t burst_groups = 1;
+inline constexpr std::size_t most_pixels = 4;
 using Chunk = ByteVector;
 
 #if defined(__AVX512VNNI__)

@@ -1,6 +1,6 @@
 #pragma once
 
-// The int8 convolution of x86 and NEON: a register tile of up to four pixels of a staged patch, by
+// The int8 convolution of x86 and NEON: a register tile of a few pixels of a staged patch, by
 // as many vectors of filters as the instruction set has room for.
 
 #include <algorithm>
@@ -18,21 +18,14 @@ class SliceConvolution {
  public:
   static INGOT_NOINLINE void run(const Int8Convolution& job, const Patch& patch,
                                  const VectorFilters& filters, bool may_burst) {
-    constexpr std::size_t pixels = std::min<std::size_t>(4, tile_vectors / vectors);
+    constexpr std::size_t pixels = std::min(most_pixels, tile_vectors / vectors);
     SliceConvolution slice(job, patch, filters, may_burst);
     const std::size_t element = size_of(job.output.type);
     for (std::uint32_t y = patch.rows.begin; y < patch.rows.end; ++y) {
       const Staged* input = patch.input + (y - patch.rows.begin) * patch.row_step;
       auto* output = job.output.row<std::int8_t>(y) + patch.columns.begin * slice.output_step_ +
                      filters.first * element;
-      std::size_t left = patch.columns.size();
-      for (; left >= pixels; left -= pixels, input += pixels * slice.pixel_step_,
-                             output += pixels * slice.output_step_) {
-        slice.template compute<pixels>(input, output);
-      }
-      for (; left != 0; --left, input += slice.pixel_step_, output += slice.output_step_) {
-        slice.template compute<1>(input, output);
-      }
+      slice.template compute_row<pixels>(input, output, patch.columns.size());
     }
   }
 
@@ -50,6 +43,17 @@ class SliceConvolution {
         depth_(job.packing.segment_depth()),
         burst_depth_(may_burst ? depth_ - depth_ % (burst_groups * vector_depth_group) : 0),
         rescales_(job.rescale != nullptr) {}
+
+  template <std::size_t pixels>
+  INGOT_INLINE void compute_row(const Staged* input, std::int8_t* output, std::size_t left) const {
+    for (; left >= pixels;
+         left -= pixels, input += pixels * pixel_step_, output += pixels * output_step_) {
+      compute<pixels>(input, output);
+    }
+    if constexpr (pixels > 1) {
+      compute_row<(pixels > 4 ? 2 : 1)>(input, output, left);
+    }
+  }
 
   template <std::size_t pixels>
   INGOT_INLINE void compute(const Staged* band, std::int8_t* output) const {
@@ -107,28 +111,40 @@ class SliceConvolution {
   template <std::size_t pixels>
   INGOT_INLINE void store(const Partial (&tile)[pixels][vectors], std::int8_t* output) const {
     constexpr std::size_t together = std::min(pixels, 4 / vectors);
-    Words sums[pixels / together][4];
+    Words sums[pixels * vectors];
     INGOT_UNROLL
     for (std::size_t index = 0; index < pixels * vectors; ++index) {
-      sums[index / 4][index % 4] =
-          finish(tile[index / vectors][index % vectors], filters_.bias(index % vectors));
+      sums[index] = finish(tile[index / vectors][index % vectors], filters_.bias(index % vectors));
     }
     if (__builtin_expect(!rescales_, 0)) {
       INGOT_UNROLL
       for (std::size_t index = 0; index < pixels * vectors; ++index) {
-        const Words words = sums[index / 4][index % 4];
-        std::memcpy(output + index / vectors * output_step_ + index % vectors * sizeof words,
-                    &words, vectors == 1 ? filters_.count * sizeof(Sum) : sizeof words);
+        store_sums(output + index / vectors * output_step_ + index % vectors * sizeof(Words),
+                   sums[index]);
       }
       return;
     }
+    const auto bytes = rescaler_.bytes(sums, [&](std::size_t index) INGOT_LAMBDA {
+      return filters_.multipliers(index % vectors);
+    });
     INGOT_UNROLL
     for (std::size_t part = 0; part < pixels / together; ++part) {
-      const ByteVector bytes = rescaler_.bytes<together * vectors>(
-          sums[part],
-          [&](std::size_t index) INGOT_LAMBDA { return filters_.multipliers(index % vectors); });
       store_pixels<together, vectors>(output + part * together * output_step_, output_step_,
-                                      filters_.count, bytes);
+                                      filters_.count, bytes[part]);
+    }
+    if constexpr (constexpr std::size_t rest = pixels % together; rest != 0) {
+      store_pixels<rest, vectors>(output + (pixels - rest) * output_step_, output_step_,
+                                  filters_.count, bytes.back());
+    }
+  }
+
+  INGOT_INLINE void store_sums(std::int8_t* output, Words sums) const {
+    if constexpr (vectors == 1) {
+      for (std::size_t lane = 0; lane < filters_.count; ++lane) {
+        store_vector<Sum>(output + lane * sizeof(Sum), sums[lane]);
+      }
+    } else {
+      store_vector(output, sums);
     }
   }
 

@@ -12,10 +12,12 @@
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 
-/// With `held_columns`, the window is so wide, has one band, and stays in registers.
+/// With `held_columns`, the window is so wide, has one band, and stays in registers. This computes
+/// one of each `sharing` rows, from row `turn` of the patch, whose taps lie that far down the band.
 template <std::size_t vectors, std::size_t held_columns>
 INGOT_NOINLINE void depthwise_slice(const Int8Convolution& job, const Patch& shared_patch,
-                                    const VectorFilters& shared_filters) {
+                                    const VectorFilters& shared_filters, std::uint32_t sharing,
+                                    std::uint32_t turn) {
   constexpr std::size_t pixels = 4 / vectors;
   // Bytes that are stored might be anything, so only copies stay in registers.
   Patch patch = shared_patch;
@@ -32,50 +34,48 @@ INGOT_NOINLINE void depthwise_slice(const Int8Convolution& job, const Patch& sha
     multipliers[vector] = filters.multipliers(vector);
     INGOT_UNROLL
     for (std::size_t column = 0; column != held_columns; ++column) {
-      held[column][vector] =
-          filters.weights(filters.first_weights + column * vector_group_bytes, vector);
+      const Words moved = load_vector<Words>(filters.first_weights + column * vector_group_bytes +
+                                             4 * filters.words_to(vector))
+                          << 8 * turn;
+      held[column][vector] = load_weights(reinterpret_cast<const std::int8_t*>(&moved));
     }
   }
 
   const auto compute = [&](const Staged* input, std::size_t input_step, std::int8_t* output,
                            std::size_t output_step) INGOT_LAMBDA {
-    Partial tile[4];
-    const auto add_column = [&](const Staged* taps, auto weights) INGOT_LAMBDA {
-      INGOT_UNROLL
-      for (std::size_t index = 0; index < 4; ++index) {
-        const std::size_t vector = index % vectors;
-        multiply_add(
-            tile[index],
-            load_inputs(taps + index / vectors * input_step + vector * lanes * vector_depth_group),
-            weights(vector));
-      }
+    const auto taps = [&](std::size_t index, std::size_t column, std::size_t band) INGOT_LAMBDA {
+      return load_inputs(input + column * patch.tap_step + band * patch.band_step +
+                         index / vectors * input_step +
+                         index % vectors * lanes * vector_depth_group);
     };
+    Partial tile[4];
+    Words sums[4];
     INGOT_UNROLL
     for (std::size_t index = 0; index < 4; ++index) {
       tile[index] = start(bias[index % vectors]);
     }
-    INGOT_UNROLL
-    for (std::size_t column = 0; column != held_columns; ++column) {
-      add_column(input + column * patch.tap_step,
-                 [&](std::size_t vector) INGOT_LAMBDA { return held[column][vector]; });
-    }
     const std::int8_t* weights = filters.first_weights;
     for (std::size_t column = 0; held_columns == 0 && column < window_columns; ++column) {
       for (std::size_t band = 0; band < bands; ++band, weights += vector_group_bytes) {
-        add_column(input + column * patch.tap_step + band * patch.band_step,
-                   [&](std::size_t vector)
-                       INGOT_LAMBDA { return filters.weights(weights, vector); });
+        INGOT_UNROLL
+        for (std::size_t index = 0; index < 4; ++index) {
+          multiply_add(tile[index], taps(index, column, band),
+                       filters.weights(weights, index % vectors));
+        }
       }
     }
-    Words sums[4];
     INGOT_UNROLL
     for (std::size_t index = 0; index < 4; ++index) {
+      INGOT_UNROLL
+      for (std::size_t column = 0; column != held_columns; ++column) {
+        multiply_add(tile[index], taps(index, column, 0), held[column][index % vectors]);
+      }
       sums[index] = finish(tile[index], bias[index % vectors]);
     }
     store_pixels<pixels, vectors>(output, output_step, filters.count,
                                   rescaler.bytes(sums, [&](std::size_t index) INGOT_LAMBDA {
                                     return multipliers[index % vectors];
-                                  }));
+                                  })[0]);
   };
 
   // The last tile of a row overlaps the one before. In a row too short for that, a tile is one
@@ -85,9 +85,10 @@ INGOT_NOINLINE void depthwise_slice(const Int8Convolution& job, const Patch& sha
   const std::size_t stride = job.output.pixel_stride;
   const std::size_t input_step = width < pixels ? 0 : patch.pixel_step;
   const std::size_t output_step = width < pixels ? 0 : stride;
-  for (std::uint32_t y = patch.rows.begin; y < patch.rows.end; ++y) {
-    const Staged* input = patch.input + (y - patch.rows.begin) * patch.row_step +
-                          std::size_t{filters.first} * vector_depth_group;
+  for (std::uint32_t y = patch.rows.begin + turn, band = 0; y < patch.rows.end;
+       y += sharing, ++band) {
+    const Staged* input =
+        patch.input + band * patch.row_step + std::size_t{filters.first} * vector_depth_group;
     std::int8_t* output = job.output.pixel<std::int8_t>(y, patch.columns.begin) + filters.first;
     for (std::size_t left = width - advance;;) {
       compute(input, input_step, output, output_step);
@@ -108,12 +109,18 @@ struct TunedDepthwise {
   }
 
   static void run(const Int8Convolution& job, Range rows, const Call& call) {
-    const bool is_held = job.window.x().size() == 3 && job.window.y().size() <= vector_depth_group;
-    Stager<vector_depth_group>(job, {0, job.input.channels}, call)
+    const Axis& down = job.window.y();
+    const bool is_held = job.window.x().size() == 3 && down.size() <= vector_depth_group;
+    // Three taps leave room in a band for the next row's last one.
+    const std::uint32_t sharing =
+        is_held && down.size() < vector_depth_group && down.stride() == down.dilation() ? 2 : 1;
+    Stager<vector_depth_group>(job, {0, job.input.channels}, call, sharing)
         .for_each_patch(rows, [&](const Patch& patch) {
           for_each_slice<most_vectors>(job, 0, [&](auto vectors, const VectorFilters& filters) {
-            (is_held ? depthwise_slice<vectors(), 3> : depthwise_slice<vectors(), 0>)(job, patch,
-                                                                                      filters);
+            for (std::uint32_t turn = 0; turn < std::min(sharing, patch.rows.size()); ++turn) {
+              (is_held ? depthwise_slice<vectors(), 3>
+                       : depthwise_slice<vectors(), 0>)(job, patch, filters, sharing, turn);
+            }
           });
         });
   }

@@ -39,7 +39,7 @@ INGOT_INLINE std::size_t rescale_vectors(std::size_t count, const schema::Rescal
   VectorRescaler rescaler(rule);
   const Words multipliers = repeated(multiplier);
   return produce_bytes(count, output, sums_at, [&](Words(&sums)[4]) INGOT_LAMBDA {
-    return rescaler.bytes(sums, [&](std::size_t /*index*/) INGOT_LAMBDA { return multipliers; });
+    return rescaler.bytes(sums, [&](std::size_t /*index*/) INGOT_LAMBDA { return multipliers; })[0];
   });
 }
 

@@ -2,15 +2,17 @@
 
 // What the int8 kernels of x86 and NEON are written in. Each family's header provides:
 //
-//   Staged, Chunk, store_staged   An input as the multiplier takes it, `staged_offset` above its
-//                                 value, and how a chunk of bytes, or four interleaved, becomes
-//                                 that.
-//   Factors, load_weights,        Four weights for each of `lanes` filters, and four inputs for
-//   each load_inputs, repeat_inputs    or the same four for all. Partial, start, multiply_add,
-//   Running sums. The bias goes in at the start or at the finish. finish most_vectors, tile_vectors
-//   The `Partial`s of a register tile: for one pixel, and in all. burst_groups, add_burst       A
-//   quicker way through several depth groups, if there is one. widen, saturate               From
-//   bytes to words and back.
+// - `Staged`, `Chunk`, `store_staged`: an input as the multiplier takes it, `staged_offset` above
+// its
+//   value, and how a chunk of bytes, or four interleaved, becomes that.
+// - `Factors`, `load_weights`, `load_inputs`, `repeat_inputs`: four weights for each of `lanes`
+//   filters, and four inputs for each or the same four for all.
+// - `Partial`, `start`, `multiply_add`, `finish`: running sums. The bias goes in at either end.
+// - `most_pixels`, `most_vectors`, `tile_vectors`: a register tile's sides, and its `Partial`s.
+// - `burst_groups`, `add_burst`: a quicker way through several depth groups, if there is one.
+// - `widen`, `saturate`: from bytes to words and back.
+
+#include <array>
 
 #include "ingot/kernels/isa.hpp"
 
@@ -91,7 +93,7 @@ class Rounder {
 
 #endif
 
-/// `Rescaler` for four vectors of sums at once.
+/// `Rescaler` for vectors of sums.
 class VectorRescaler {
  public:
   explicit VectorRescaler(const schema::Rescale& rule)
@@ -100,20 +102,30 @@ class VectorRescaler {
         max_(ByteVector{} + rule.max()),
         boost_(rule.boost()) {}
 
-  /// `multipliers(index)` gives those of one vector. Only the first `count` mean anything.
-  template <std::size_t count = 4, class Multipliers>
-  INGOT_INLINE ByteVector bytes(Words (&sums)[4], Multipliers multipliers) const {
+  /// Takes `count` vectors of sums, and gives one of bytes for each four. `multipliers(index)`
+  /// gives those of one vector of sums.
+  template <std::size_t count, class Multipliers>
+  INGOT_INLINE std::array<ByteVector, (count + 3) / 4> bytes(Words (&sums)[count],
+                                                             Multipliers multipliers) const {
     if (__builtin_expect(boost_ != 0, 0)) {
       INGOT_UNROLL
-      for (std::size_t index = 0; index < count; ++index) {
-        sums[index] <<= boost_;
+      for (Words& words : sums) {
+        words <<= boost_;
       }
     }
+    std::array<ByteVector, (count + 3) / 4> results;
     INGOT_UNROLL
-    for (std::size_t index = 0; index < 4; ++index) {
-      sums[index] = index < count ? rounder_.scale(sums[index], multipliers(index)) : sums[0];
+    for (std::size_t first = 0; first < count; first += 4) {
+      Words scaled[4];
+      INGOT_UNROLL
+      for (std::size_t index = 0; index < 4; ++index) {
+        scaled[index] = first + index < count
+                            ? rounder_.scale(sums[first + index], multipliers(first + index))
+                            : scaled[0];
+      }
+      results[first / 4] = smaller(larger(rounder_.narrow(scaled), min_), max_);
     }
-    return smaller(larger(rounder_.narrow(sums), min_), max_);
+    return results;
   }
 
  private:

@@ -13,6 +13,7 @@ namespace ingot::detail {
 inline namespace INGOT_ISA {
 
 inline constexpr std::int32_t staged_offset = 0;
+inline constexpr std::size_t most_pixels = 4;
 using Staged = std::int8_t;
 using Chunk = SixteenBytes;
 using Factors = int8x16_t;

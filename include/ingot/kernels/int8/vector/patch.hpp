@@ -42,12 +42,14 @@ bool has_vector_layout(const schema::Step& step, std::uint32_t channels) {
              Staging(*conv.window(), channels, is_depthwise).row_values(1);
 }
 
-/// `ways` input rows go into one band.
+/// `ways` input rows go into one band. `sharing` output rows, which must then be one tap apart,
+/// read the same bands.
 template <std::size_t ways>
 class Stager {
  public:
-  Stager(const Int8Convolution& job, Range channels, const Call& call)
+  Stager(const Int8Convolution& job, Range channels, const Call& call, std::uint32_t sharing = 1)
       : job_(job),
+        sharing_(sharing),
         channels_(channels),
         staging_(job.window, channels.size(), ways != 1),
         scratch_(call.scratch<Staged>()),
@@ -66,6 +68,7 @@ class Stager {
       most_columns -= most_columns > 4 ? most_columns % 4 : 0;
       most_rows = 1;
     }
+    most_rows *= sharing_;
     for (std::uint32_t y = rows.begin; y < rows.end; y += most_rows) {
       for (std::uint32_t x = 0; x < width; x += most_columns) {
         kernel(
@@ -93,12 +96,13 @@ class Stager {
     const std::size_t pixel = staging_.pixel_values;
     const std::int8_t* const outside[ways] = {};
     Staged* band = scratch_;
-    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
+    for (std::uint32_t y = rows.begin; y < rows.end; y += sharing_) {
+      const std::uint32_t last_tap = down.size() + std::min(sharing_, rows.end - y) - 2;
       for (std::uint32_t tap = 0; tap < down.size(); tap += ways, band += span * pixel) {
         const std::int8_t* sources[ways];
         for (std::uint32_t way = 0; way < ways; ++way) {
           // Weights past the window's last row are zero, so any row will do for them.
-          const std::uint32_t row = position(down, y, std::min(tap + way, down.size() - 1));
+          const std::uint32_t row = position(down, y, std::min(tap + way, last_tap));
           sources[way] = row < job_.input.height
                              ? job_.input.pixel<std::int8_t>(row, first) + channels_.begin
                              : nullptr;
@@ -179,6 +183,7 @@ class Stager {
   }
 
   const Int8Convolution& job_;
+  std::uint32_t sharing_;
   Range channels_;
   Staging staging_;
   Staged* scratch_;

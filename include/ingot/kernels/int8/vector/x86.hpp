@@ -1,7 +1,7 @@
 #pragma once
 
 // AVX2 and SSE2. Their byte multiply-add saturates, so inputs are staged as 16 bits and weights are
-// widened as they are read. A tile is 4 pixels x one vector of filters, each with two partial sums.
+// widened as they are read. A tile is 6 pixels x one vector of filters, each with two partial sums.
 
 #include "ingot/kernels/int8/vector/words.hpp"
 
@@ -11,7 +11,8 @@ inline namespace INGOT_ISA {
 inline constexpr std::int32_t staged_offset = 128;
 inline constexpr std::size_t burst_groups = 1;
 inline constexpr std::size_t most_vectors = 1;
-inline constexpr std::size_t tile_vectors = 4;
+inline constexpr std::size_t most_pixels = 6;
+inline constexpr std::size_t tile_vectors = 6;
 using Staged = std::int16_t;
 using Chunk = SixteenBytes;
 
@@ -37,7 +38,10 @@ INGOT_INLINE Words multiply_pairs(Words a, Words b) {
   return as<Words>(_mm256_madd_epi16(as<__m256i>(a), as<__m256i>(b)));
 }
 INGOT_INLINE Words finish(const Partial& partial, Words bias) {
-  const __m256i sums = _mm256_hadd_epi32(as<__m256i>(partial.low), as<__m256i>(partial.high));
+  const auto low = as<__m256>(partial.low);
+  const auto high = as<__m256>(partial.high);
+  const auto sums = as<__m256i>(as<Words>(_mm256_shuffle_ps(low, high, 0x88)) +
+                                as<Words>(_mm256_shuffle_ps(low, high, 0xDD)));
   return bias + as<Words>(_mm256_permute4x64_epi64(sums, 0xD8));
 }
 INGOT_INLINE Words widen(const std::int8_t* from) {
