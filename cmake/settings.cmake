@@ -20,6 +20,8 @@ add_library(ingot_warnings INTERFACE)
 target_compile_options(ingot_warnings INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers
   $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>
+  # Clang 19 reports a deprecated call inside libstdc++ 12's own std::stable_sort.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   $<$<BOOL:${INGOT_WARNINGS_AS_ERRORS}>:-Werror>)
 
 # For code that is never hot, where a lower level builds much sooner.

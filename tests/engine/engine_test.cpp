@@ -30,7 +30,7 @@ TEST_CASE("a build that is unknown, or beyond the CPU, is refused") {
 }
 
 TEST_CASE("a session refuses bytes that are no plan") {
-  CHECK_THROWS_AS(Session(compiler::AlignedBytes()), Failure);
+  CHECK_THROWS_AS(Session(compiler::AlignedBytes{}), Failure);
   CHECK_THROWS_AS(Session(compiler::AlignedBytes(100)), Failure);
 }
 

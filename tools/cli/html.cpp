@@ -98,11 +98,15 @@ class ArenaChart {
       : steps_(std::max<std::size_t>(plan.step_count(), 1)),
         bytes_(std::max<std::size_t>(plan.arena_bytes(), 1)) {}
 
-  std::string draw(const std::vector<Block>& blocks) const {
+  std::string draw(std::vector<Block> blocks) const {
     std::string html = fmt::format(
         "<h2>The arena over time</h2>\n<svg viewBox='0 0 {} {}' role='img' "
         "aria-label='Which addresses each step holds'>\n{}",
         right, bottom + 20, axes());
+    // The taller of two that overlap must not hide the other.
+    std::stable_sort(blocks.begin(), blocks.end(), [](const Block& a, const Block& b) {
+      return a.end - a.begin > b.end - b.begin;
+    });
     for (const Block& block : blocks) {
       html += rectangle(block);
     }
@@ -110,7 +114,8 @@ class ArenaChart {
     for (const std::string_view role : role_names) {
       html += fmt::format("<span class='key {0}'>{0}</span>", role);
     }
-    return html + "Steps run from left to right. A ring holds a few rows of a tensor.</small>\n";
+    return html + "<br>Steps run from left to right. A ring holds a few rows of a tensor. Blocks "
+                  "overlap where a step writes over what has already been read.</small>\n";
   }
 
  private:

@@ -71,9 +71,16 @@ def transposed_convolution(g: Graph, x: str) -> str:
 def pool(g: Graph, x: str) -> str:
     image = g.shape(x, 3, 5)[2:]
     chosen = window(g, [min(size, g.pick(2, 2, 3, 3, 5, 99)) for size in image])
+    ceil_mode = g.pick(0, 1)
+    pads = chosen.get("pads", [0] * 2 * len(image))
+    for axis, dilation in enumerate(chosen.get("dilations", [])):
+        reach = (chosen["kernel_shape"][axis] - 1) * dilation + 1
+        # ONNX gives such a window no place. ONNX Runtime rounds toward zero, and gives it one.
+        if reach > image[axis] + sum(pads[axis :: len(image)]) and not ceil_mode:
+            raise Unfit
     if g.chance():
-        return g.add("MaxPool", x, ceil_mode=g.pick(0, 1), **chosen)
-    return g.add("AveragePool", x, ceil_mode=g.pick(0, 1), count_include_pad=g.pick(0, 1), **chosen)
+        return g.add("MaxPool", x, ceil_mode=ceil_mode, **chosen)
+    return g.add("AveragePool", x, ceil_mode=ceil_mode, count_include_pad=g.pick(0, 1), **chosen)
 
 
 @pattern(2)
