@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from .graph import Graph
+from .graph import Graph, Unfit
 
 Pattern = Callable[[Graph, str], str]
 PATTERNS: list[Pattern] = []
