@@ -58,7 +58,9 @@ def test_a_constant_must_fit_its_type(ingot, value):
 
 
 def test_inspect_lists_ports_operators_and_notes(ingot):
-    lines = [" ".join(line.split()) for line in ingot.call("inspect", MODEL.save()).stdout.splitlines()]
+    lines = [
+        " ".join(line.split()) for line in ingot.call("inspect", MODEL.save()).stdout.splitlines()
+    ]
     assert {"opset ai.onnx 18", "input 'x' float32 [batch, 4]", "1 MatMul"} <= set(lines)
     assert "note: input 'x': read shape [batch, 4] as [1, 4]" in lines
     assert lines[-1] == "it compiles"

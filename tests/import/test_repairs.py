@@ -36,7 +36,10 @@ def aligned(*sizes):
 
 # The note, the file, and what it means.
 REPAIRS = {
-    "perm [-1, 0, 1] as [2, 0, 1]": (op.Transpose(steps, perm=[-1, 0, 1]), STEPS.transpose(2, 0, 1)),
+    "perm [-1, 0, 1] as [2, 0, 1]": (
+        op.Transpose(steps, perm=[-1, 0, 1]),
+        STEPS.transpose(2, 0, 1),
+    ),
     "shape [0, 4, 2] as [1, 4, 2]": (
         op.Reshape(given(np.ones((1, 4, 2), np.float32), shape=[0, 4, 2]), [0, -1]),
         np.ones((1, 8)),

@@ -114,8 +114,9 @@ class ArenaChart {
     for (const std::string_view role : role_names) {
       html += fmt::format("<span class='key {0}'>{0}</span>", role);
     }
-    return html + "<br>Steps run from left to right. A ring holds a few rows of a tensor. Blocks "
-                  "overlap where a step writes over what has already been read.</small>\n";
+    return html +
+           "<br>Steps run from left to right. A ring holds a few rows of a tensor. Blocks "
+           "overlap where a step writes over what has already been read.</small>\n";
   }
 
  private:

@@ -25,11 +25,10 @@ int boost_for(int shift) {
 
 FixedPoint fixed_point(const Requantisation& requantisation) {
   const int shift = net_shift(requantisation);
-  FixedPoint fixed{{static_cast<std::uint8_t>(boost_for(shift)),
-                    static_cast<std::uint8_t>(std::max(shift, 1)),
-                    static_cast<std::int8_t>(requantisation.zero_point),
-                    static_cast<std::int8_t>(requantisation.min),
-                    static_cast<std::int8_t>(requantisation.max)}};
+  FixedPoint fixed{
+      {static_cast<std::uint8_t>(boost_for(shift)), static_cast<std::uint8_t>(std::max(shift, 1)),
+       static_cast<std::int8_t>(requantisation.zero_point),
+       static_cast<std::int8_t>(requantisation.min), static_cast<std::int8_t>(requantisation.max)}};
   for (const double factor : requantisation.factors) {
     fixed.multipliers.push_back(static_cast<std::int32_t>(
         std::min(std::llround(std::ldexp(factor, 32 + shift)), 0LL + INT32_MAX)));

@@ -54,10 +54,13 @@ void require_arithmetic(Value x) {
 std::int64_t slide(const WindowAxis& axis, std::int64_t inputs, Value image) {
   if (std::min({axis.size, axis.stride, axis.dilation}) < 1 ||
       std::min(axis.before, axis.after) < 0 ||
-      std::max({axis.size, axis.stride, axis.dilation, axis.before, axis.after, inputs}) > limits::window ||
+      std::max({axis.size, axis.stride, axis.dilation, axis.before, axis.after, inputs}) >
+          limits::window ||
       axis.extent() > limits::window) {
-    refuse("a window of size {}, stride {}, dilation {} and padding {}, {} over {} passes the limit of {}",
-           axis.size, axis.stride, axis.dilation, axis.before, axis.after, inputs, limits::window);
+    refuse(
+        "a window of size {}, stride {}, dilation {} and padding {}, {} over {} passes the limit "
+        "of {}",
+        axis.size, axis.stride, axis.dilation, axis.before, axis.after, inputs, limits::window);
   }
   if (inputs + axis.before + axis.after < axis.extent()) {
     refuse("a window of {} does not fit {} padded positions of the image {} (channels last)",

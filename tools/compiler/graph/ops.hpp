@@ -266,9 +266,11 @@ struct Int8Softmax {
 
 }  // namespace op
 
-using Op = std::variant<op::Reshape, op::Transpose, op::Slice, op::Concat, op::Pad, op::Expand,
-                        op::Gather, op::Scatter, op::Convert, op::Unary, op::Binary, op::Select,
-                        op::Reduce, op::Cumulate, op::Softmax, op::Normalise, op::TopK, op::Conv,
-                        op::Pool, op::Resize, op::MatMul, op::Recurrent, op::Quantise, op::Dequantise, op::Lookup, op::Int8Conv, op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax>;
+using Op =
+    std::variant<op::Reshape, op::Transpose, op::Slice, op::Concat, op::Pad, op::Expand, op::Gather,
+                 op::Scatter, op::Convert, op::Unary, op::Binary, op::Select, op::Reduce,
+                 op::Cumulate, op::Softmax, op::Normalise, op::TopK, op::Conv, op::Pool, op::Resize,
+                 op::MatMul, op::Recurrent, op::Quantise, op::Dequantise, op::Lookup, op::Int8Conv,
+                 op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax>;
 
 }  // namespace ingot::compiler

@@ -107,8 +107,10 @@ struct Shortcut {
 
   /// The interpreter pools only signed bytes.
   Value operator()(const op::Pool& pool) const {
-    return x.type() == Type::UInt8 && !is_empty(x) ? flip_sign(x.builder().add(pool, {flip_sign(x)}))
-                                   : operator()<op::Pool>(pool);
+    return x.type() == Type::UInt8 && !is_empty(x)
+               ? flip_sign(x.builder().add(pool, {flip_sign(x)}))
+               :
+               operator()<op::Pool>(pool);
   }
 
   /// The interpreter multiplies only float matrices.

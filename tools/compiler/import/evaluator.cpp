@@ -5,8 +5,8 @@
 
 #include "compiler/import/call.hpp"
 #include "compiler/import/canonical_order.hpp"
-#include "compiler/limits.hpp"
 #include "compiler/import/registry.hpp"
+#include "compiler/limits.hpp"
 
 namespace ingot::compiler::importer {
 namespace {

@@ -23,7 +23,8 @@ class OutOfReach : public Refusal {
 /// A shape or a choice hangs on values that only a run would have.
 class DataDependent : public OutOfReach {
  public:
-  DataDependent(const std::string& message, TensorId tensor) : OutOfReach(message), tensor_(tensor) {}
+  DataDependent(const std::string& message, TensorId tensor)
+      : OutOfReach(message), tensor_(tensor) {}
   TensorId tensor() const { return tensor_; }
 
  private:

@@ -88,7 +88,8 @@ void lower_node(Lowering& lowering, const op::Select& /*select*/) {
 void lower_node(Lowering& lowering, const op::Quantise& quantise) {
   const auto create = [quantise](Writer& writer) {
     return schema::CreateQuantise(writer, quantise.to.scale,
-                                  static_cast<std::int8_t>(quantise.to.zero_point), quantise.planar);
+                                  static_cast<std::int8_t>(quantise.to.zero_point),
+                                  quantise.planar);
   };
   if (!quantise.planar) {
     add_elementwise_step(lowering).store(create);

@@ -40,7 +40,8 @@ Value absorb_padding(Rewriter& rewriter, Value image, float fill, Window& window
                       source.input().shape() == Shape{image.size(0), image.size(2), image.size(3)};
   source = is_row ? rewriter.producer(source.input()) : source;
   const auto* margins = source.as<op::Pad>();
-  if (margins == nullptr || image.rank() != 4 || !source.input(1).is_constant() || source.input(1).floats().front() != fill ||
+  if (margins == nullptr || image.rank() != 4 || !source.input(1).is_constant() ||
+      source.input(1).floats().front() != fill ||
       margins->before.front() + margins->after.front() != 0 ||
       margins->before.back() + margins->after.back() != 0) {
     return {};

@@ -68,8 +68,9 @@ class Tabulator {
     if (const auto known = tables_.find(x.id()); known != tables_.end()) {
       return known->second;
     }
-    return holds_bytes(x) ? std::optional(Table{x, x.builder().constant({x.type(), {256}, every_byte()})})
-                          : std::nullopt;
+    return holds_bytes(x)
+               ? std::optional(Table{x, x.builder().constant({x.type(), {256}, every_byte()})})
+               : std::nullopt;
   }
 
   std::optional<Table> tabulate(const Producer& node) const {

@@ -78,7 +78,8 @@ std::optional<Requantisation> choose_steps(std::vector<Filter>& filters, double 
                                            const std::optional<Rounding>& rounding) {
   if (!rounding) {
     const auto is_whole = [](const Filter& filter) {
-      return filter.bias == 0 && std::all_of(filter.weights.begin(), filter.weights.end(), [](float weight) {
+      return filter.bias == 0 &&
+             std::all_of(filter.weights.begin(), filter.weights.end(), [](float weight) {
                return std::abs(weight) <= 255 && weight == std::rint(weight);
              });
     };
@@ -118,12 +119,14 @@ std::optional<Quantised> find_image(Rewriter& rewriter, const Producer& node, op
   conv.border = {static_cast<std::int8_t>(image->meaning.zero_point)};
   if (node.as<op::Conv>()->planar) {
     image->bytes = transpose(image->bytes, {0, 2, 3, 1});
-  } else if (const Value inner = absorb_padding(rewriter, image->bytes, conv.border[0], conv.window)) {
+  } else if (const Value inner =
+                 absorb_padding(rewriter, image->bytes, conv.border[0], conv.window)) {
     image->bytes = inner;
   }
   const Producer source = rewriter.producer(image->bytes);
   if (const auto* lookup = source.as<op::Lookup>(); lookup != nullptr && conv.groups == 1 &&
-      source.input().type() == Type::UInt8 && is_sign_flip(*lookup)) {
+                                                    source.input().type() == Type::UInt8 &&
+                                                    is_sign_flip(*lookup)) {
     image->bytes = source.input();
   }
   return image;
@@ -246,7 +249,8 @@ Value integer_convolution(Rewriter& rewriter, const Producer& node,
   builder.set_name(node.node().name);
   Value bytes = image->bytes;
   if (repeats > 1) {
-    bytes = repeat_pixels(bytes.type() == Type::UInt8 ? flip_sign(bytes) : bytes, repeats, conv.window.x);
+    bytes = repeat_pixels(bytes.type() == Type::UInt8 ? flip_sign(bytes) : bytes, repeats,
+                          conv.window.x);
   }
   Shape shape = node.input(1).shape();
   shape[2] *= repeats;

@@ -24,7 +24,8 @@ Value int8_source(Rewriter& rewriter, Value x, const op::Dequantise* reading) {
   const Producer source = rewriter.producer(x);
   if (reading == nullptr) {
     const auto* lookup = source.as<op::Lookup>();
-    const bool flips = lookup != nullptr && is_sign_flip(*lookup) && source.input().type() == Type::Int8;
+    const bool flips =
+        lookup != nullptr && is_sign_flip(*lookup) && source.input().type() == Type::Int8;
     return flips ? source.input() : (x.is_constant() ? flip_sign(x) : Value());
   }
   if (x.is_constant()) {
@@ -38,7 +39,8 @@ Value int8_source(Rewriter& rewriter, Value x, const op::Dequantise* reading) {
 Value sink(Rewriter& rewriter, const Producer& node) {
   Values inputs = node.inputs();
   const auto data_end = inputs.begin() + static_cast<std::ptrdiff_t>(data_inputs(node));
-  const auto live = std::find_if(inputs.begin(), data_end, [](Value x) { return !x.is_constant(); });
+  const auto live =
+      std::find_if(inputs.begin(), data_end, [](Value x) { return !x.is_constant(); });
   const auto* reading = live == data_end ? nullptr : rewriter.producer(*live).as<op::Dequantise>();
   if (reading == nullptr && (live == data_end || live->type() != Type::UInt8)) {
     return {};

@@ -35,8 +35,9 @@ std::array<std::int32_t, 2> nearest_ratio(double a, double b, std::int32_t most_
 /// Gives the binary node weights that are worth `a` and `b`, and returns what one unit is worth.
 double weigh_terms(op::Int8Binary& binary, double a, double b) {
   // Weights of sums fit 16 bits, which is what most instruction sets multiply fastest.
-  binary.weights = binary.function == BinaryFunction::Add ? nearest_ratio(a, b, INT16_MAX, INT16_MAX)
-                                                          : nearest_ratio(a, b, 1 << 19, 1 << 11);
+  binary.weights = binary.function == BinaryFunction::Add
+                       ? nearest_ratio(a, b, INT16_MAX, INT16_MAX)
+                       : nearest_ratio(a, b, 1 << 19, 1 << 11);
   return (a + b) / (binary.weights[0] + binary.weights[1]);
 }
 
@@ -59,8 +60,9 @@ class Selector {
     op::Int8Binary binary{subtracts ? BinaryFunction::Add : real.function};
     const auto a = input(0);
     const auto b = input(1);
-    if (!a || !b || (binary.function != BinaryFunction::Add &&
-        binary.function != BinaryFunction::Multiply && binary.function != BinaryFunction::PRelu)) {
+    if (!a || !b ||
+        (binary.function != BinaryFunction::Add && binary.function != BinaryFunction::Multiply &&
+         binary.function != BinaryFunction::PRelu)) {
       return {};
     }
     binary.zero_points = {a->meaning.zero_point, b->meaning.zero_point};
@@ -72,7 +74,8 @@ class Selector {
       reach = byte_reach * (binary.weights[0] + binary.weights[1]);
     } else if (binary.function == BinaryFunction::PRelu) {
       unit = weigh_terms(binary, a_scale, unit);
-      reach = byte_reach * std::max<std::int64_t>(binary.weights[0], byte_reach * binary.weights[1]);
+      reach =
+          byte_reach * std::max<std::int64_t>(binary.weights[0], byte_reach * binary.weights[1]);
     }
     binary.weights[1] *= subtracts ? -1 : 1;
     return add(binary, unit, reach, {a->bytes, b->bytes});
@@ -116,7 +119,8 @@ class Selector {
     op::Int8Softmax integer{{}, rounding_.to};
     const Value powers = unary(UnaryFunction::Exp, rewriter_.builder().constant({256}, exponents));
     for (const float power : powers.floats()) {
-      if (const auto weight = static_cast<std::uint32_t>(std::lround(power * 0x1p24F)); weight != 0) {
+      if (const auto weight = static_cast<std::uint32_t>(std::lround(power * 0x1p24F));
+          weight != 0) {
         integer.exponentials.push_back(weight);
       }
     }
@@ -202,7 +206,8 @@ void select_integer_nodes(Graph& graph) {
     if (const auto* rounding = node.as<op::Quantise>(); rounding != nullptr && !rounding->planar) {
       return select_rounded(rewriter, node.input(), rounding->to);
     }
-    const bool gives_sums = node.as<op::Convert>() != nullptr && node.output().type() == Type::Int32;
+    const bool gives_sums =
+        node.as<op::Convert>() != nullptr && node.output().type() == Type::Int32;
     return gives_sums ? select_sums(rewriter, node.input()) : Value();
   });
   Rewriter::apply(graph, [](Rewriter& rewriter, const Producer& node) {

@@ -16,8 +16,9 @@ bool has_sound_panels(const Operands& operands, std::uint32_t groups, std::uint3
   const schema::Packing& packing = *conv.packing();
   const schema::Operand& output = operands.output();
   if (!is_sound(*conv.window(), output) ||
-(conv.border()->size() != 1 && conv.border()->size() != operands.input(0).channels()) || packing.tile() == 0 || packing.tile() > max_tile ||
-      packing.depth_group() == 0 || packing.segments() == 0 || depth > max_bytes ||
+      (conv.border()->size() != 1 && conv.border()->size() != operands.input(0).channels()) ||
+      packing.tile() == 0 || packing.tile() > max_tile || packing.depth_group() == 0 ||
+      packing.segments() == 0 || depth > max_bytes ||
       (packing.input_offset() != 0 && packing.input_offset() != 128)) {
     return false;
   }
@@ -30,9 +31,9 @@ bool has_sound_panels(const Operands& operands, std::uint32_t groups, std::uint3
 template <class Parameters>
 Int8Convolution int8_convolution_of(const Call& call, std::uint32_t groups) {
   const auto& conv = call.parameters<Parameters>();
-  return {call.input(0), call.output(), *conv.window(), *conv.packing(), conv.rescale(),
-          call.input(1).row<std::int32_t>(0), groups, conv.border()->data(),
-          conv.border()->size() == 1 ? 0U : 1U};
+  return {call.input(0),   call.output(),         *conv.window(),
+          *conv.packing(), conv.rescale(),        call.input(1).row<std::int32_t>(0),
+          groups,          conv.border()->data(), conv.border()->size() == 1 ? 0U : 1U};
 }
 
 }  // namespace ingot::detail

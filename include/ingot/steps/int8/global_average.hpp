@@ -27,7 +27,8 @@ struct Step<schema::Op::Int8GlobalAverage> : StepDefaults {
     if (rows.begin == 0) {
       // Starting from minus all the zero points leaves only additions for each pixel.
       const Sum pixels = input.height * input.width;
-      std::fill_n(sums, input.channels, 0 - pixels * static_cast<Sum>(averaging.input_zero_point()));
+      std::fill_n(sums, input.channels,
+                  0 - pixels * static_cast<Sum>(averaging.input_zero_point()));
     }
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
       for (std::uint32_t x = 0; x < input.width; ++x) {

@@ -46,7 +46,8 @@ struct Step<schema::Op::Int8Softmax> : StepDefaults {
     for (std::uint32_t channel = 0; channel < channels; ++channel) {
       const auto steps =
           static_cast<std::int32_t>((weight_of(input[channel]) * share + half) >> 40U);
-      output[channel] = static_cast<std::int8_t>(std::min<std::int32_t>(steps + zero_point, INT8_MAX));
+      output[channel] =
+          static_cast<std::int8_t>(std::min<std::int32_t>(steps + zero_point, INT8_MAX));
     }
   }
 };

@@ -8,8 +8,8 @@
 
 #include "compiler/graph/expressions.hpp"
 #include "compiler/import/call.hpp"
-#include "compiler/limits.hpp"
 #include "compiler/import/operators/families.hpp"
+#include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler::importer {

@@ -119,8 +119,8 @@ Phases split_phases(const Call& call, const WindowAxis& given, std::int64_t inpu
   window.size = stride == 1 ? given.size : ceil_divide(given.extent(), stride);
   const std::int64_t skipped = std::min(floor_divide(given.before, stride), window.extent() - 1);
   window.before = window.extent() - 1 - skipped;
-  window.after =
-      std::max<std::int64_t>(floor_divide(given.before + phases.count - 1, stride) - (inputs - 1), 0);
+  window.after = std::max<std::int64_t>(
+      floor_divide(given.before + phases.count - 1, stride) - (inputs - 1), 0);
   phases.start = given.before - skipped * stride;
 
   Shape taps(call.reserve_table({stride, window.size}), given.size);

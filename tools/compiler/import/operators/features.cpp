@@ -108,8 +108,9 @@ Value scaler(Call& call) {
 }  // namespace
 
 Family features_operators() {
-  return {"Features and labels",
-{
+  return {
+      "Features and labels",
+      {
           {"ai.onnx.ml:ArrayFeatureExtractor", {1}, 2, "", array_feature_extractor},
           {"ai.onnx.ml:Binarizer", {1}, 1, "threshold", binarizer},
           {"ai.onnx.ml:FeatureVectorizer", {1}, many, "inputdimensions", feature_vectorizer},
@@ -140,7 +141,7 @@ Family features_operators() {
            "classlabels_int64s classlabels_strings",
            zip_map,
            "Gives the tensor under the maps"},
-}};
+      }};
 }
 
 }  // namespace ingot::compiler::importer

@@ -135,8 +135,10 @@ void svm_classifier(Call& call) {
                                vector_constant(call, seconds));
   const Value votes = as_float(equal(unsqueeze(winners, 2), iota(call, classes)));
   set_labels(call, element(sum(votes, {1}), 1, 0));
-  const Value merits = !call.numbers("prob_a").empty() ? couple(call, pairwise_wins(call, scores, firsts, seconds))
-   : classes == 2 ? concat({negative(scores), scores}, 1) : scores;
+  const Value merits = !call.numbers("prob_a").empty()
+                           ? couple(call, pairwise_wins(call, scores, firsts, seconds))
+                       : classes == 2 ? concat({negative(scores), scores}, 1)
+                                      : scores;
   call.set_output(1, post_transform(call, merits));
 }
 
@@ -144,33 +146,33 @@ void svm_classifier(Call& call) {
 
 Family machine_learning_operators() {
   return {"Linear models and support vector machines",
-{
-          {"ai.onnx.ml:LinearClassifier",
-           {1},
-           1,
-           "classlabels_ints classlabels_strings coefficients intercepts multi_class "
-           "post_transform",
-           linear_classifier,
-           "Gives no labels that are text"},
-          {"ai.onnx.ml:LinearRegressor",
-           {1},
-           1,
-           "coefficients intercepts post_transform targets",
-           linear_regressor},
-          {"ai.onnx.ml:SVMClassifier",
-           {1},
-           1,
-           "classlabels_ints classlabels_strings coefficients kernel_params kernel_type "
-           "post_transform prob_a prob_b rho support_vectors vectors_per_class",
-           svm_classifier,
-           "Gives no labels that are text"},
-          {"ai.onnx.ml:SVMRegressor",
-           {1},
-           1,
-           "coefficients kernel_params kernel_type n_supports one_class post_transform rho "
-           "support_vectors",
-           svm_regressor},
-}};
+          {
+              {"ai.onnx.ml:LinearClassifier",
+               {1},
+               1,
+               "classlabels_ints classlabels_strings coefficients intercepts multi_class "
+               "post_transform",
+               linear_classifier,
+               "Gives no labels that are text"},
+              {"ai.onnx.ml:LinearRegressor",
+               {1},
+               1,
+               "coefficients intercepts post_transform targets",
+               linear_regressor},
+              {"ai.onnx.ml:SVMClassifier",
+               {1},
+               1,
+               "classlabels_ints classlabels_strings coefficients kernel_params kernel_type "
+               "post_transform prob_a prob_b rho support_vectors vectors_per_class",
+               svm_classifier,
+               "Gives no labels that are text"},
+              {"ai.onnx.ml:SVMRegressor",
+               {1},
+               1,
+               "coefficients kernel_params kernel_type n_supports one_class post_transform rho "
+               "support_vectors",
+               svm_regressor},
+          }};
 }
 
 }  // namespace ingot::compiler::importer

@@ -1,5 +1,5 @@
-// Each quantised operator is read as its definition: dequantise, compute in float, quantise. A later
-// stage finds the integer steps in that, wherever it came from.
+// Each quantised operator is read as its definition: dequantise, compute in float, quantise. A
+// later stage finds the integer steps in that, wherever it came from.
 
 #include <cmath>
 
@@ -54,7 +54,8 @@ bool is_known_and_uniform(Value parameter) {
   return std::equal(values.begin() + 1, values.end(), values.begin());
 }
 
-/// What bytes of that type mean once they are Int8, if that is one known thing for the whole tensor.
+/// What bytes of that type mean once they are Int8, if that is one known thing for the whole
+/// tensor.
 std::optional<Quantisation> per_tensor(Type type, Value scale, Value zero_point) {
   if (!is_byte(type) || !is_known_and_uniform(scale) ||
       (zero_point && (zero_point.type() != type || !is_known_and_uniform(zero_point)))) {
@@ -318,32 +319,61 @@ Value qlinear_where(Call& call) {
 }  // namespace
 
 Family quantised_operators() {
-  return {
-      "Quantised",
-      {
-          {"ConvInteger", {10}, 4, "auto_pad dilations group kernel_shape pads strides", conv_integer},
-          {"DequantizeLinear", {10}, 3, "axis block_size output_dtype", dequantize_linear, "From integers of 8 bits or more"},
-          {"DynamicQuantizeLinear", {11}, 1, "", dynamic_quantize_linear},
-          {"MatMulInteger", {10}, 4, "", matmul_integer},
-          {"QLinearConv", {10}, 9, "auto_pad dilations group kernel_shape pads strides", qlinear_conv},
-          {"QLinearMatMul", {10}, 8, "", qlinear_matmul},
-          {"QuantizeLinear", {10}, 3, "axis block_size output_dtype precision saturate", quantize_linear, "To integers of 8 or 16 bits; divides in float32"},
-          {"com.microsoft:DequantizeLinear", {1}, 3, "axis", dequantize_linear},
-          {"com.microsoft:DynamicQuantizeMatMul", {1}, 5, "", dynamic_quantize_matmul},
-          {"com.microsoft:MatMulIntegerToFloat", {1}, 7, "", matmul_integer_to_float},
-          {"com.microsoft:QGemm", {1}, 9, "alpha transA transB", qgemm},
-          {"com.microsoft:QLinearAdd", {1}, 8, "", qlinear_binary<BinaryFunction::Add>},
-          {"com.microsoft:QLinearAveragePool", {1}, 5, "auto_pad ceil_mode channels_last count_include_pad kernel_shape pads strides", qlinear_average_pool},
-          {"com.microsoft:QLinearConcat", {1}, many, "axis", qlinear_concat},
-          {"com.microsoft:QLinearConv", {1}, 9, "auto_pad channels_last dilations group kernel_shape pads strides", qlinear_conv},
-          {"com.microsoft:QLinearGlobalAveragePool", {1}, 5, "channels_last", qlinear_global_average_pool},
-          {"com.microsoft:QLinearLeakyRelu", {1}, 5, "alpha", qlinear_leaky_relu},
-          {"com.microsoft:QLinearMul", {1}, 8, "", qlinear_binary<BinaryFunction::Multiply>},
-          {"com.microsoft:QLinearSigmoid", {1}, 5, "", qlinear_sigmoid},
-          {"com.microsoft:QLinearSoftmax", {1}, 5, "axis opset", qlinear_softmax},
-          {"com.microsoft:QLinearWhere", {1}, 9, "", qlinear_where},
-          {"com.microsoft:QuantizeLinear", {1}, 3, "axis", quantize_linear},
-      }};
+  return {"Quantised",
+          {
+              {"ConvInteger",
+               {10},
+               4,
+               "auto_pad dilations group kernel_shape pads strides",
+               conv_integer},
+              {"DequantizeLinear",
+               {10},
+               3,
+               "axis block_size output_dtype",
+               dequantize_linear,
+               "From integers of 8 bits or more"},
+              {"DynamicQuantizeLinear", {11}, 1, "", dynamic_quantize_linear},
+              {"MatMulInteger", {10}, 4, "", matmul_integer},
+              {"QLinearConv",
+               {10},
+               9,
+               "auto_pad dilations group kernel_shape pads strides",
+               qlinear_conv},
+              {"QLinearMatMul", {10}, 8, "", qlinear_matmul},
+              {"QuantizeLinear",
+               {10},
+               3,
+               "axis block_size output_dtype precision saturate",
+               quantize_linear,
+               "To integers of 8 or 16 bits; divides in float32"},
+              {"com.microsoft:DequantizeLinear", {1}, 3, "axis", dequantize_linear},
+              {"com.microsoft:DynamicQuantizeMatMul", {1}, 5, "", dynamic_quantize_matmul},
+              {"com.microsoft:MatMulIntegerToFloat", {1}, 7, "", matmul_integer_to_float},
+              {"com.microsoft:QGemm", {1}, 9, "alpha transA transB", qgemm},
+              {"com.microsoft:QLinearAdd", {1}, 8, "", qlinear_binary<BinaryFunction::Add>},
+              {"com.microsoft:QLinearAveragePool",
+               {1},
+               5,
+               "auto_pad ceil_mode channels_last count_include_pad kernel_shape pads strides",
+               qlinear_average_pool},
+              {"com.microsoft:QLinearConcat", {1}, many, "axis", qlinear_concat},
+              {"com.microsoft:QLinearConv",
+               {1},
+               9,
+               "auto_pad channels_last dilations group kernel_shape pads strides",
+               qlinear_conv},
+              {"com.microsoft:QLinearGlobalAveragePool",
+               {1},
+               5,
+               "channels_last",
+               qlinear_global_average_pool},
+              {"com.microsoft:QLinearLeakyRelu", {1}, 5, "alpha", qlinear_leaky_relu},
+              {"com.microsoft:QLinearMul", {1}, 8, "", qlinear_binary<BinaryFunction::Multiply>},
+              {"com.microsoft:QLinearSigmoid", {1}, 5, "", qlinear_sigmoid},
+              {"com.microsoft:QLinearSoftmax", {1}, 5, "axis opset", qlinear_softmax},
+              {"com.microsoft:QLinearWhere", {1}, 9, "", qlinear_where},
+              {"com.microsoft:QuantizeLinear", {1}, 3, "axis", quantize_linear},
+          }};
 }
 
 }  // namespace ingot::compiler::importer
