@@ -104,8 +104,8 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
 
 auto write_constants(Writer& writer, Program& program, std::size_t bytes) {
   std::uint8_t* to = nullptr;
-  writer.ForceVectorAlignment(
-      bytes, 1, std::max<std::size_t>(program.target->alignment, detail::plan_alignment));
+  // ForceVectorAlignment asserts on more than 32 bytes.
+  writer.PreAlign(bytes, std::max<std::size_t>(program.target->alignment, detail::plan_alignment));
   const auto constants = writer.CreateUninitializedVector(bytes, &to);
   std::size_t end = 0;
   for (Buffer& buffer : program.buffers) {
