@@ -43,6 +43,23 @@ TEST_CASE("a chain runs through a residual add and into a global average") {
   CHECK(program.arena_bytes <= float_bytes * 64 * 64 * 3 + 6 * row);
 }
 
+TEST_CASE("a convolution of few filters computes neighbouring pixels in one vector") {
+  for (const std::int64_t filters : {1, 2, 4}) {
+    for (const std::int64_t stride : {1, 2}) {
+      INFO(filters, " filters, stride ", stride);
+      Sketch sketch;
+      const Value wide = sketch.conv(sketch.input({2, 20, 48, 3}), 6);
+      const Value narrow = sketch.conv(wide, filters, square(7, stride));
+      const Value sum = relu(sketch.conv(narrow, filters, square(5)) + narrow);
+      const Graph graph = sketch.finish({sketch.pool(sum, square(3))});
+      CHECK(scheduled(graph, with_goal(Goal::speed)).steps[1].outputs[0].channels > filters);
+      for (const Goal goal : {Goal::speed, Goal::memory}) {
+        CHECK(difference(run(graph, with_goal(goal)), run_plainly(graph)) < 1e-5);
+      }
+    }
+  }
+}
+
 TEST_CASE("for speed, only what outgrows the cache is chained") {
   const auto is_chained = [](const Program& program) {
     return std::any_of(program.steps.begin(), program.steps.end(),

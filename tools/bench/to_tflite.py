@@ -2,13 +2,14 @@
 
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
 import onnx2tf
 
 # onnx2tf calls the onnxsim command of its environment.
-os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 # onnx2tf would download these pictures, for a trial run, if the file were absent.
 np.save(
     "calibration_image_sample_data_20x128x128x3_float32.npy",

@@ -40,10 +40,11 @@ inline void log_softmax(const float* input, float* output, std::size_t count) {
   });
 }
 
-/// Over two classes, packed side by side, softmax is the sigmoid of each one's lead.
-inline void softmax_of_pairs(const float* input, float* output, std::size_t pairs) {
+/// Over two classes, softmax is the sigmoid of each one's lead. The output is dense.
+inline void softmax_of_pairs(const float* input, std::size_t stride, float* output,
+                             std::size_t pairs) {
   for (std::size_t pair = 0; pair < pairs; ++pair) {
-    const float lead = input[2 * pair] - input[2 * pair + 1];
+    const float lead = input[stride * pair] - input[stride * pair + 1];
     output[2 * pair] = lead;
     output[2 * pair + 1] = -lead;
   }

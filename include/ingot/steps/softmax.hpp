@@ -19,13 +19,13 @@ struct Step<schema::Op::Softmax> : StepDefaults {
     const bool is_log = call.parameters<schema::Softmax>().log();
     const Image input = call.input(0);
     const Image output = call.output();
-    const bool is_pairs =
-        !is_log && input.channels == 2 && input.pixel_stride == 2 && output.pixel_stride == 2;
+    const bool is_pairs = !is_log && input.channels == 2 && output.pixel_stride == 2;
     while (!rows.empty()) {
       const Range run = input.unbroken(output.unbroken(rows));
       const std::size_t pixels = std::size_t{run.size()} * input.width;
       if (is_pairs) {
-        softmax_of_pairs(input.row<float>(run.begin), output.row<float>(run.begin), pixels);
+        softmax_of_pairs(input.row<float>(run.begin), input.pixel_stride,
+                         output.row<float>(run.begin), pixels);
       } else {
         for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
           (is_log ? log_softmax : softmax)(input.pixel<float>(run.begin, pixel),

@@ -1,6 +1,7 @@
 // Lowers a float convolution to a Conv, Depthwise or Winograd step for each image of its batch.
 
 #include <functional>
+#include <optional>
 
 #include "compiler/lower/lowering.hpp"
 #include "compiler/lower/pack.hpp"
@@ -28,6 +29,7 @@ class ConvLowering {
               filters_.count() / conv.groups,
               output.height,
               output.width};
+    macs_ = shape_.height * shape_.width * filters_.count() * shape_.depth();
   }
 
   void lower() {
@@ -35,6 +37,9 @@ class ConvLowering {
     if (is_plain && shape_.channels == 1 && shape_.filters == 1 && conv_.groups > 1) {
       depthwise();
       return;
+    }
+    if (lowering_.options.optimises && !conv_.planar && writes_whole_pixels()) {
+      join_pixels(choose_joined_pixels(shape_, target_));
     }
     const Tiling tiling = choose_tiling(shape_, target_, lowering_.options.is_frugal,
                                         is_plain && lowering_.options.optimises);
@@ -46,6 +51,33 @@ class ConvLowering {
     return is_one_step_ ? lowering_.access(id) : lowering_.image(id, item);
   }
 
+  bool writes_whole_pixels() const {
+    const auto is_whole = [&](TensorId id) { return access(id, 0).pixel_stride == shape_.filters; };
+    return is_whole(lowering_.output()) &&
+           (lowering_.node().inputs.size() <= 3 || is_whole(lowering_.input(3)));
+  }
+
+  void join_pixels(std::int64_t pixels) {
+    if (pixels == 1) {
+      return;
+    }
+    const WindowAxis& axis = conv_.window.x;
+    joined_.emplace(filters_, pixels, axis.size * shape_.channels, axis.stride * shape_.channels);
+    filters_ = joined_->filters();
+    shape_ = with_joined_pixels(shape_, pixels);
+    window_ = stored(shape_.window);
+  }
+
+  /// The output or the residual.
+  Access result(TensorId id, std::int64_t item) const {
+    Access image = access(id, item);
+    if (joined_) {
+      image.width = shape_.width;
+      image.channels = image.pixel_stride = shape_.filters;
+    }
+    return image;
+  }
+
   void add_steps(Bytes packed, const std::function<void(Step&)>& describe) const {
     const Access weights = lowering_.constant(Type::Float32, std::move(packed));
     const Shape& image = lowering_.shape(lowering_.input());
@@ -55,16 +87,16 @@ class ConvLowering {
                        : access(lowering_.input(), item),
           weights};
       if (lowering_.node().inputs.size() > 3) {
-        inputs.push_back(access(lowering_.input(3), item));
+        inputs.push_back(result(lowering_.input(3), item));
       }
-      Step& step = lowering_.add_step(inputs, {access(lowering_.output(), item)});
+      Step& step = lowering_.add_step(inputs, {result(lowering_.output(), item)});
       slide_over_rows(step, conv_.window);
       if (conv_.planar) {
         step.reads_first = [all = Range{0, static_cast<std::uint32_t>(inputs[0].height)}](Range) {
           return all;
         };
       }
-      step.macs = shape_.height * shape_.width * filters_.count() * shape_.depth();
+      step.macs = macs_;
       describe(step);
     }
   }
@@ -135,6 +167,8 @@ class ConvLowering {
   /// A pointwise convolution takes a whole batch, of any rank, as one image.
   bool is_one_step_;
   ConvShape shape_;
+  std::int64_t macs_;
+  std::optional<JoinedFilters> joined_;
 };
 
 }  // namespace

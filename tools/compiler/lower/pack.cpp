@@ -52,6 +52,20 @@ Bytes pack_panels(const Filters& filters, std::int64_t groups, std::int64_t tile
   return bytes;
 }
 
+JoinedFilters::JoinedFilters(const Filters& filters, std::int64_t pixels, std::int64_t row_weights,
+                             std::int64_t shift) {
+  for (std::int64_t pixel = 0; pixel < pixels; ++pixel) {
+    for (const float* row = filters.weights.begin(); row != filters.weights.end();
+         row += row_weights) {
+      weights_.insert(weights_.end(), pixel * shift, 0.0F);
+      weights_.insert(weights_.end(), row, row + row_weights);
+      weights_.insert(weights_.end(), (pixels - 1 - pixel) * shift, 0.0F);
+    }
+    bias_.insert(bias_.end(), filters.bias.begin(), filters.bias.end());
+    slopes_.insert(slopes_.end(), filters.slopes.begin(), filters.slopes.end());
+  }
+}
+
 std::vector<float> winograd_weights(const Filters& filters, std::int64_t patch) {
   const std::vector<Rule> rules = transform_of(patch);
   const std::int64_t channels = filters.depth() / 9;

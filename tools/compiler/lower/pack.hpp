@@ -22,6 +22,21 @@ struct Filters {
 /// processors multiply them a hundred times slower.
 Bytes pack_panels(const Filters& filters, std::int64_t groups, std::int64_t tile);
 
+/// Filters that give several neighbouring outputs at once, from one wider window.
+class JoinedFilters {
+ public:
+  /// Each row of the window has `row_weights`, and the next output's starts `shift` weights later.
+  JoinedFilters(const Filters& filters, std::int64_t pixels, std::int64_t row_weights,
+                std::int64_t shift);
+
+  Filters filters() const { return {weights_, bias_, slopes_}; }
+
+ private:
+  std::vector<float> weights_;
+  std::vector<float> bias_;
+  std::vector<float> slopes_;
+};
+
 /// Turns [filter][3][3][channel] into [filter][point][channel] for F(patch x patch, 3x3).
 std::vector<float> winograd_weights(const Filters& filters, std::int64_t patch);
 

@@ -113,4 +113,28 @@ Tiling choose_tiling(const ConvShape& shape, const Target& target, bool is_fruga
   return tiling_for(shape, target, is_frugal, best_patch);
 }
 
+ConvShape with_joined_pixels(ConvShape shape, std::int64_t pixels) {
+  shape.window.x.size += (pixels - 1) * shape.window.x.stride;
+  shape.window.x.stride *= pixels;
+  shape.filters *= pixels;
+  shape.width /= pixels;
+  return shape;
+}
+
+std::int64_t choose_joined_pixels(const ConvShape& shape, const Target& target) {
+  if (shape.groups != 1 || shape.window.x.dilation != 1 || shape.window.x.size == 1) {
+    return 1;
+  }
+  const auto cycles = [&](std::int64_t pixels) {
+    const ConvShape joined = with_joined_pixels(shape, pixels);
+    return convolution_cycles(joined, choose_tiling(joined, target, false, true), target,
+                              shape.height);
+  };
+  std::int64_t best = 1;
+  for (std::int64_t pixels = 2; pixels * shape.filters <= target.lanes; ++pixels) {
+    best = shape.width % pixels == 0 && cycles(pixels) < 0.85 * cycles(best) ? pixels : best;
+  }
+  return best;
+}
+
 }  // namespace ingot::compiler

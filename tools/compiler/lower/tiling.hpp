@@ -37,6 +37,12 @@ struct Tiling {
 Tiling choose_tiling(const ConvShape& shape, const Target& target, bool is_frugal,
                      bool allows_winograd);
 
+/// The same convolution, with `pixels` neighbouring outputs seen as one of that many more filters.
+ConvShape with_joined_pixels(ConvShape shape, std::int64_t pixels);
+
+/// How many pixels to join, so that a convolution of few filters fills its vectors; or 1.
+std::int64_t choose_joined_pixels(const ConvShape& shape, const Target& target);
+
 /// The estimated cycles of one call for so many output rows.
 double convolution_cycles(const ConvShape& shape, const Tiling& tiling, const Target& target,
                           std::int64_t rows);
