@@ -67,9 +67,19 @@ def choose_units(builds: list[Path]) -> list[Unit]:
     return chosen
 
 
+def library_flags(unit: Unit) -> list[str]:
+    """Clang does not find a bare-metal GCC's standard library by itself."""
+    if not unit.arguments[0].endswith("none-eabi-g++"):
+        return []
+    machine = [word for word in unit.arguments if word.startswith("-m")]
+    command = [unit.arguments[0], *machine, "-xc++", "-E", "-v", os.devnull]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return [f"-idirafter{folder}" for folder in re.findall(r"^ (/\S+)$", log, re.MULTILINE)]
+
+
 def passes(unit: Unit, flags: list[str]) -> bool:
     with tempfile.TemporaryDirectory() as folder:
-        arguments = [*unit.arguments, "-w", f"-I{ROOT / 'tools'}", *flags]
+        arguments = [*unit.arguments, "-w", f"-I{ROOT / 'tools'}", *library_flags(unit), *flags]
         entry = {"directory": unit.directory, "file": str(unit.file), "arguments": arguments}
         Path(folder, "compile_commands.json").write_text(json.dumps([entry]))
         command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", "-p", folder]

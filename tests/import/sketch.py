@@ -1,6 +1,6 @@
 """Small ONNX models, written as expressions: `Model(op.Relu(given(noise(2, 3))))`.
 
-An operator's inputs are tensors, arrays or numbers, which become weights, or None for an absent one.
+An operator's inputs are tensors, arrays or numbers, which become weights, or None if absent.
 """
 
 import itertools

@@ -1,4 +1,4 @@
-"""Files that break the standard but have one meaning: each gives that, with a note, unless strict."""
+"""Files that break the standard but have one meaning: each gives it and a note, unless strict."""
 
 import numpy as np
 import pytest
