@@ -2,6 +2,7 @@
 #
 #   make                 the ingot command, at build/ingot
 #   make demo            find the faces in a picture; see examples/face_detect/demo.mk
+#   make firmware        the same as firmware on an emulated Cortex-M4; see examples/firmware
 #   make deb, make wheel the packages, in build/dist
 #   make test            the tests on this machine, under QEMU, and of the packages
 #   make test-NAME       one part of that, or a further check; docs/building.md lists them
@@ -17,7 +18,7 @@ UNITY ?= ON
 PYTHON ?= /usr/bin/python3
 EMULATED := aarch64 armv7
 # Beside the host's, the builds that have kernels or sources of their own.
-LINTED := aarch64-dotprod armv7 cortex-m4 cortex-m55
+LINTED := aarch64-dotprod armv7 cortex-m0 cortex-m4 cortex-m55
 
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS) --test-dir
 # Lets the packages' builds take objects from this one.
@@ -27,7 +28,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 .NOTPARALLEL:
 .SECONDARY:
 .PHONY: build/ingot build-packages deb wheel test test-host test-python test-package test-threads \
-  measure lint clean
+  test-firmware measure lint clean
 
 build-packages:
 	@scripts/install-packages build
@@ -59,7 +60,7 @@ wheel: build/python/bin/pip
 	  --config-settings build-dir=build-wheel \
 	  --config-settings cmake.define.INGOT_WARNINGS_AS_ERRORS=ON
 
-test: test-host $(EMULATED:%=test-%) test-python test-package
+test: test-host $(EMULATED:%=test-%) test-firmware test-python test-package
 
 test-host: build/cmake_install.cmake
 	@scripts/install-packages test
@@ -70,6 +71,10 @@ test-%: build/ingot build/%/cmake_install.cmake
 	@scripts/install-packages test $*
 	cmake --build build/$* --parallel $(JOBS)
 	$(CTEST) build/$*
+
+test-firmware: build/ingot
+	@scripts/install-packages test cortex-m55
+	$(PYTHON) -m pytest tests/firmware
 
 test-threads: build/ingot build/threads/cmake_install.cmake
 	@scripts/install-packages test

@@ -4,6 +4,8 @@ add_library(ingot_board OBJECT semihosting.cpp startup.cpp timer.cpp)
 string(MAKE_C_IDENTIFIER BOARD_${INGOT_BOARD} board)
 string(TOUPPER ${board} board)
 target_compile_definitions(ingot_board PRIVATE ${board})
+# The inner loops are in assembly or forced inline, so this costs few instructions.
+target_compile_options(ingot_board PUBLIC -Os)
 target_include_directories(ingot_board PUBLIC .)
 target_link_libraries(ingot_board PUBLIC ingot::ingot ingot_warnings)
 set(layout -L${CMAKE_CURRENT_SOURCE_DIR} -T${CMAKE_CURRENT_SOURCE_DIR}/boards/${INGOT_BOARD}.ld)
@@ -30,3 +32,9 @@ ingot_write_command(compile
 ingot_write_command(link "${INGOT_LINK_COMMAND} ${CMAKE_EXE_LINKER_FLAGS}"
   ${layout} "$<JOIN:$<TARGET_OBJECTS:ingot_board>,\n>")
 ingot_write_command(emulate "" ${CMAKE_CROSSCOMPILING_EMULATOR})
+
+# Never built here, since each includes an exported model; it tells editors and clang-tidy the flags.
+file(GLOB programs measure/*.cpp ${PROJECT_SOURCE_DIR}/examples/firmware/*.cpp)
+add_library(firmware_programs OBJECT EXCLUDE_FROM_ALL ${programs})
+target_link_libraries(firmware_programs PRIVATE ingot_board)
+set_target_properties(firmware_programs PROPERTIES UNITY_BUILD OFF)

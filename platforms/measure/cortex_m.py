@@ -9,9 +9,9 @@ from .trial import BUILD, ROOT, MeasureError, Outcome, Trial, build, call
 TARGETS = ("cortex-m0", "cortex-m4", "cortex-m7", "cortex-m33", "cortex-m55")
 PROGRAMS = ROOT / "platforms/cortex-m/measure"
 
-# The heap, operator new and delete, and the support for exceptions.
+# The heap, operator new and delete other than their placement forms, and the support for exceptions.
 FORBIDDEN = re.compile(
-    r"_?(malloc|calloc|sbrk)(_r)?|_Z(nw|na|dl|da).*|__cxa_.*|__gxx_.*|_Unwind_.*"
+    r"_?(malloc|calloc|sbrk)(_r)?|_Zn[wa](?!jPv).*|_Zd[la](?!PvS_).*|__cxa_.*|__gxx_.*|_Unwind_.*"
 )
 
 
@@ -52,15 +52,18 @@ class Firmware:
         empty = self.link("empty", PROGRAMS / "smallest.cpp", "-DWITHOUT_ENGINE")
         return flash_bytes(smallest) - flash_bytes(empty) - self.plan_bytes
 
+    def measured_image(self) -> Path:
+        image = self.folder / "measured.elf"
+        return image if image.exists() else self.link("measured", PROGRAMS / "measured_run.cpp")
+
     def run(self, inputs: bytes, other_plan: Path | None = None) -> Outcome:
         """Runs the plan that is linked in, or another that the image loads."""
-        if not (self.folder / "measured.elf").exists():
-            self.link("measured", PROGRAMS / "measured_run.cpp")
+        image = self.measured_image()
         (self.folder / "inputs.bin").write_bytes(inputs)
         (self.folder / "plan.bin").unlink(missing_ok=True)
         if other_plan:
             shutil.copy(other_plan, self.folder / "plan.bin")
-        counts = dict(line.split() for line in self.call("emulate", "measured.elf").splitlines())
+        counts = dict(line.split() for line in self.call("emulate", image).splitlines())
         figures = {key: int(count) for key, count in counts.items() if not key.isdigit()}
         steps = {int(key): int(count) for key, count in counts.items() if key.isdigit()}
         return Outcome((self.folder / "outputs.bin").read_bytes(), figures, steps)

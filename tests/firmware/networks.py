@@ -12,11 +12,14 @@ SMALL = ("--optimize", "memory")
 class Network:
     """A model in the making. Each method appends a layer to `last`, and returns the network."""
 
-    def __init__(self, name, channels, height, width, *flags, kind=TensorProto.FLOAT):
+    def __init__(
+        self, name, channels, height, width, *flags, kind=TensorProto.FLOAT, input_name="x"
+    ):
         self.name, self.flags, self.kind = name, flags, kind
         self.random = np.random.default_rng(zlib.crc32(name.encode()))
         self.shape = (1, channels, height, width)
-        self.last, self.channels, self.output_kind = "x", channels, kind
+        self.last, self.channels, self.output_kind = input_name, channels, kind
+        self.input_name, self.outputs = input_name, []
         self.nodes, self.constants, self.marks = [], [], []
 
     def constant(self, values, dtype=np.float32):
@@ -60,6 +63,12 @@ class Network:
         self.channels += channels
         return self.then("Concat", marked, axis=1)
 
+    def output(self, name):
+        """Makes the last tensor an output, and goes back to the marked one."""
+        self.nodes[-1].output[0] = name
+        self.outputs.append(name)
+        self.last, self.channels = self.marks.pop()
+
     def integer_conv(self, filters, size, group=1, factor=None, bounds=None, **attributes):
         """On bytes. Without a factor to rescale by, it gives its 32-bit sums."""
         shape = (filters, self.channels // group, *size)
@@ -81,11 +90,12 @@ class Network:
 
     def save(self, folder: Path, quantises=True):
         """Writes the model, and returns the words with which to compile it."""
+        outputs = self.outputs or [self.last]
         graph = helper.make_graph(
             self.nodes,
             self.name,
-            [helper.make_tensor_value_info("x", self.kind, self.shape)],
-            [helper.make_tensor_value_info(self.last, self.output_kind, None)],
+            [helper.make_tensor_value_info(self.input_name, self.kind, self.shape)],
+            [helper.make_tensor_value_info(name, self.output_kind, None) for name in outputs],
             self.constants,
         )
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 14)])
@@ -107,13 +117,26 @@ def pads(size):
     return {"pads": [size] * 4}
 
 
-def keyword_spotter():
+def keyword_spotter(name="keyword_spotter", blocks=2, channels=64):
     """The layers of MLPerf Tiny's, with fewer blocks."""
-    network = Network("keyword_spotter", 1, 49, 10)
-    network.conv(64, (10, 4), strides=[2, 2], pads=[4, 1, 5, 1]).relu()
-    for _ in range(2):
-        network.depthwise(**pads(1)).relu().conv(64).relu()
+    network = Network(name, 1, 49, 10)
+    network.conv(channels, (10, 4), strides=[2, 2], pads=[4, 1, 5, 1]).relu()
+    for _ in range(blocks):
+        network.depthwise(**pads(1)).relu().conv(channels).relu()
     return network.then("GlobalAveragePool").conv(12).then("Flatten").then("Softmax")
+
+
+def yunet_stand_in():
+    """YuNet's input and outputs, with few layers between."""
+    network = Network("yunet_stand_in", 3, 320, 320, input_name="input")
+    network.conv(8, (3, 3), strides=[2, 2], **pads(1)).relu().depthwise(**pads(1))
+    network.then("MaxPool", kernel_shape=[2, 2], strides=[2, 2])
+    for stride in (8, 16, 32):
+        network.depthwise(strides=[2, 2], **pads(1)).conv(8).relu()
+        for head, values in {"cls": 1, "obj": 1, "bbox": 4, "kps": 10}.items():
+            network.mark().conv(values).then("Transpose", perm=[0, 2, 3, 1])
+            network.output(f"{head}_{stride}")
+    return network
 
 
 def residual_network():

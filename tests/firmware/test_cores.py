@@ -1,45 +1,22 @@
 """Each emulated core gives the host's bytes, in no more instructions and memory than it did."""
 
-import json
 import os
 import re
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from cases import Case, hold
 from networks import SMALL, every_network, keyword_spotter, residual_network
 
 from platforms.measure.cortex_m import TARGETS, Firmware
-from platforms.measure.reference import host_outputs, require_agreement, seeded_inputs
-from platforms.measure.trial import BUILD, call
-
-NETWORKS = every_network()
-BUDGETS = Path(__file__).with_name("budgets.json")
-
-
-def compile_plan(words, plan, *options):
-    call(BUILD / "ingot", "compile", *words, *options, "-o", plan)
-    return plan, json.loads(call(BUILD / "ingot", "inspect", plan, "--json"))
-
-
-class Case:
-    """A network with its seeded input, and the answer from the host's own packing and schedule."""
-
-    def __init__(self, network, folder, quantises=True):
-        self.folder = folder
-        self.words = network.save(folder, quantises)
-        plan, facts = compile_plan(self.words, folder / "host.plan", "--target=portable")
-        inputs = seeded_inputs(facts["inputs"])
-        self.inputs = b"".join(values.tobytes() for values in inputs)
-        self.expected = host_outputs(plan, facts["inputs"], inputs)
-
-    def plan(self, target, *options):
-        return compile_plan(self.words, self.folder / "core.plan", "--target", target, *options)
+from platforms.measure.reference import require_agreement
+from platforms.measure.trial import MeasureError
 
 
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
-    return {each.name: Case(each, tmp_path_factory.mktemp(each.name)) for each in NETWORKS}
+    return {each.name: Case(each, tmp_path_factory.mktemp(each.name)) for each in every_network()}
 
 
 @pytest.fixture(scope="module", params=TARGETS)
@@ -48,30 +25,27 @@ def target(request):
 
 
 @pytest.fixture(scope="module")
-def image(target, cases, tmp_path_factory):
-    """Firmware with every kernel, which therefore takes any plan."""
-    plan, _ = cases["dense"].plan(target)
-    firmware = Firmware(target, plan, tmp_path_factory.mktemp(target))
-    header = firmware.folder / "model.hpp"
-    header.write_text(re.sub(r"ingot::Kernels<[^>]*>", "ingot::AllKernels", header.read_text()))
-    return firmware
+def images(request, cases, tmp_path_factory):
+    """Firmware with every kernel, which therefore takes any plan. They are built side by side."""
+    plan, _ = cases["dense"].plan("portable")
+
+    def build(target, folder):
+        firmware = Firmware(target, plan, folder)
+        header = folder / "model.hpp"
+        listed = header.read_text()
+        header.write_text(re.sub(r"ingot::Kernels<[^>]*>", "ingot::AllKernels", listed))
+        firmware.measured_image()
+        return firmware
+
+    chosen = " ".join(item.name for item in request.session.items if "image" in item.fixturenames)
+    folders = {target: tmp_path_factory.mktemp(target) for target in TARGETS if target in chosen}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return dict(zip(folders, pool.map(build, folders, folders.values()), strict=True))
 
 
-def hold(target, name, figures):
-    """Figures may not pass their budgets. With INGOT_SET_BUDGETS=1, they set them, 2% higher."""
-    compiler = "clang++-19" if target == "cortex-m55" else "arm-none-eabi-g++"
-    version = call(compiler, "-dumpversion").strip()
-    budgets = json.loads(BUDGETS.read_text())
-    if os.environ.get("INGOT_SET_BUDGETS"):
-        mine = {"compiler": version, name: {key: n + n // 50 for key, n in figures.items()}}
-        budgets[target] = {**budgets.get(target, {}), **mine}
-        BUDGETS.write_text(json.dumps(budgets, indent=1, sort_keys=True) + "\n")
-    if budgets[target]["compiler"] != version:
-        pytest.skip(f"the budgets are for {compiler} {budgets[target]['compiler']}")
-    over = {
-        key: (n, most) for key, n in figures.items() if n > (most := budgets[target][name][key])
-    }
-    assert not over
+@pytest.fixture
+def image(images, target):
+    return images[target]
 
 
 def test_the_networks_would_show_a_wrong_byte(cases):
@@ -81,26 +55,21 @@ def test_the_networks_would_show_a_wrong_byte(cases):
         assert len(np.unique(output)) >= min(output.size // 3, 40), name
 
 
-@pytest.mark.parametrize("schedule", [(), SMALL], ids=["speed", "memory"])
-def test_int8_gives_the_hosts_bytes(target, image, cases, schedule):
-    instructions = {}
+@pytest.mark.parametrize("goal", ["speed", "memory"])
+def test_int8_gives_the_hosts_bytes(target, image, cases, goal):
+    instructions = 0
     for name, case in cases.items():
-        plan, _ = case.plan(target, *schedule)
-        outcome = image.run(case.inputs, plan)
-        assert outcome.outputs == case.expected[0].tobytes(), name
-        instructions[name] = outcome.figures["instructions"]
+        outcome = image.run(case.inputs, case.plan(target, "--optimize", goal)[0])
+        assert outcome.outputs == case.outputs, name
+        instructions += outcome.figures["instructions"]
     # A step that fell back to a portable kernel would show here.
-    hold(
-        target,
-        f"all_for_{'memory' if schedule else 'speed'}",
-        {"instructions": sum(instructions.values())},
-    )
+    hold(target, f"all_for_{goal}", {"instructions": instructions})
 
 
-@pytest.mark.parametrize("other", ["cortex-m4", "cortex-m55", "avx2"])
+@pytest.mark.parametrize("other", ["cortex-m0", "cortex-m4", "cortex-m55", "avx2"])
 def test_a_plan_for_another_target_runs(image, cases, other):
     case = cases["parts"]
-    assert image.run(case.inputs, case.plan(other)[0]).outputs == case.expected[0].tobytes()
+    assert image.run(case.inputs, case.plan(other)[0]).outputs == case.outputs
 
 
 def test_a_float_plan_runs(target, image, tmp_path):
@@ -111,16 +80,58 @@ def test_a_float_plan_runs(target, image, tmp_path):
     hold(target, "float", {"instructions": outcome.figures["instructions"]})
 
 
-def test_a_keyword_spotter_stays_small_and_quick(target, tmp_path):
-    case = Case(keyword_spotter(), tmp_path)
-    plan, facts = case.plan(target)
-    firmware = Firmware(target, plan, tmp_path)
+@pytest.fixture(scope="module", params=["cortex-m0", "cortex-m4", "cortex-m55"])
+def spotter(request, cases, tmp_path_factory):
+    """Firmware with only the kernels of its own plan, for each instruction set."""
+    plan, facts = cases["keyword_spotter"].plan(request.param)
+    return request.param, Firmware(request.param, plan, tmp_path_factory.mktemp("spotter")), facts
+
+
+def test_a_keyword_spotter_stays_small_and_quick(spotter, cases):
+    core, firmware, facts = spotter
+    case = cases["keyword_spotter"]
     outcome = firmware.run(case.inputs)
-    assert outcome.outputs == case.expected[0].tobytes()
+    assert outcome.outputs == case.outputs
     sizes = {key: facts[key] for key in ("arena_bytes", "plan_bytes")}
-    sizes["least_arena_bytes"] = case.plan(target, *SMALL)[1]["arena_bytes"]
-    hold(
-        target,
-        "keyword_spotter",
-        {**outcome.figures, **sizes, "engine_bytes": firmware.engine_bytes()},
+    sizes["least_arena_bytes"] = case.plan(core, *SMALL)[1]["arena_bytes"]
+    sizes["engine_bytes"] = firmware.engine_bytes()
+    hold(core, "keyword_spotter", {**outcome.figures, **sizes})
+
+
+def test_an_update_with_the_same_kernels_needs_no_relink(spotter, cases, tmp_path):
+    core, firmware, _ = spotter
+    update = Case(keyword_spotter("update", blocks=1, channels=24), tmp_path)
+    plan, _ = update.plan(core, *SMALL)
+    assert firmware.run(update.inputs, plan).outputs == update.outputs
+
+    damaged = bytearray(plan.read_bytes())
+    damaged[-100] ^= 1
+    plan.write_bytes(damaged)
+    with pytest.raises(MeasureError, match="its checksum does not match"):
+        firmware.run(update.inputs, plan)
+
+    other = cases["residual"]
+    with pytest.raises(
+        MeasureError, match="lacks the kernel (Copy|Int8Binary|Int8Pool), needed by"
+    ):
+        firmware.run(other.inputs, other.plan(core)[0])
+
+
+@pytest.mark.parametrize(
+    ("definition", "symbol"),
+    [
+        ('extern "C" void* malloc(__SIZE_TYPE__)', "malloc"),
+        ("void* operator new(__SIZE_TYPE__)", "_Znwj"),
+        ('extern "C" void* __cxa_allocate_exception(__SIZE_TYPE__) noexcept', "__cxa_allocate"),
+    ],
+)
+def test_an_image_with_a_heap_or_exceptions_fails(spotter, tmp_path, definition, symbol):
+    _, firmware, _ = spotter
+    name = re.search(r"void\* (.*)\(", definition)[1]
+    source = tmp_path / "forbidden.cpp"
+    source.write_text(
+        f"char pool[8]; {definition} {{ return pool; }}\n"
+        f"void* (*volatile kept)(__SIZE_TYPE__) = {name}; int main() {{ return !kept(1); }}\n"
     )
+    with pytest.raises(MeasureError, match=f"the image links {symbol}"):
+        firmware.link("forbidden", source, "-w")

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ingot/kernels/isa.hpp"
 #include "ingot/type.hpp"
 
 namespace ingot::detail {
@@ -31,16 +32,18 @@ struct Image {
   /// False for an optional operand that is absent.
   explicit operator bool() const { return base != nullptr; }
 
-  std::uint32_t slot(std::uint32_t y) const { return y < rows_held ? y : y % rows_held; }
+  INGOT_INLINE std::uint32_t slot(std::uint32_t y) const {
+    return y < rows_held ? y : y % rows_held;
+  }
 
   /// Null if the image is absent.
   template <class T>
-  T* row(std::uint32_t y) const {
+  INGOT_INLINE T* row(std::uint32_t y) const {
     return reinterpret_cast<T*>(base + slot(y) * row_stride);
   }
 
   template <class T>
-  T* pixel(std::uint32_t y, std::size_t x) const {
+  INGOT_INLINE T* pixel(std::uint32_t y, std::size_t x) const {
     return row<T>(y) + x * pixel_stride;
   }
 

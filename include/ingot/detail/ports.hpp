@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <string_view>
 
 #include "ingot/detail/container.hpp"
+#include "ingot/kernels/isa.hpp"
 #include "ingot/tensor.hpp"
 
 namespace ingot::detail {
@@ -22,12 +22,18 @@ inline constexpr std::size_t max_threads = 64;
 /// No tensor and no arena is larger, so that offsets fit 32 bits with their sign.
 inline constexpr std::uint32_t max_bytes = 0x7FFFFFFF;
 
+inline std::uint32_t bounded_product(std::uint32_t a, std::uint32_t b) {
+  const std::uint64_t wide = std::uint64_t{a} * b;
+  return wide > max_bytes ? max_bytes + 1 : static_cast<std::uint32_t>(wide);
+}
+
 /// Multiplies sizes; any product beyond `max_bytes` becomes `max_bytes + 1`, which nothing fits.
-inline std::uint32_t product(std::initializer_list<std::uint32_t> factors) {
-  std::uint32_t result = 1;
-  for (const std::uint32_t factor : factors) {
-    const std::uint64_t wide = std::uint64_t{result} * factor;
-    result = wide > max_bytes ? max_bytes + 1 : static_cast<std::uint32_t>(wide);
+template <std::size_t count>
+INGOT_INLINE std::uint32_t product(const std::uint32_t (&factors)[count]) {
+  std::uint32_t result = bounded_product(factors[0], factors[1]);
+  INGOT_UNROLL
+  for (std::size_t index = 2; index < count; ++index) {
+    result = bounded_product(result, factors[index]);
   }
   return result;
 }

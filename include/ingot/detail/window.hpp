@@ -29,7 +29,7 @@ inline std::uint32_t extent(const Axis& axis) {
 
 /// The input position of one tap of one output. Positions in the padding before the image wrap
 /// around, so that a single comparison with the image's size finds the padding on both sides.
-inline std::uint32_t position(const Axis& axis, std::uint32_t output, std::uint32_t tap = 0) {
+INGOT_INLINE std::uint32_t position(const Axis& axis, std::uint32_t output, std::uint32_t tap = 0) {
   return output * axis.stride() + tap * axis.dilation() - axis.pad();
 }
 

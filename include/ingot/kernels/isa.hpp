@@ -35,6 +35,9 @@
 #elif defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_SIMD32) && defined(__thumb2__)
 #define INGOT_DSP 1
 #define INGOT_ISA dsp
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#define INGOT_THUMB 1
+#define INGOT_ISA thumb
 #else
 #define INGOT_ISA portable
 #endif

@@ -12,6 +12,7 @@ namespace {
 
 using detail::DspLayout;
 using detail::HeliumLayout;
+using detail::ThumbLayout;
 
 constexpr std::int64_t call_instructions = 600;
 
@@ -46,14 +47,18 @@ Int8Tiling dsp_conv(const Int8ConvShape& shape, bool is_frugal) {
           }};
 }
 
-Int8Tiling helium_conv(const Int8ConvShape& shape, bool is_frugal) {
-  const schema::Packing packing = HeliumLayout::conv_packing(stored(shape.window), shape.channels);
+/// For a patch of bytes at a time. A panel takes `panel` and so much for each depth.
+template <class Layout>
+Int8Tiling patch_conv(const Int8ConvShape& shape, bool is_frugal, std::int64_t panel,
+                      double each_depth) {
+  const schema::Packing packing = Layout::conv_packing(stored(shape.window), shape.channels);
   const std::int64_t patch = packing.segment_depth();
   const std::int64_t patches =
       std::clamp<std::int64_t>((is_frugal ? 512 : 2048) / patch, 1, shape.width);
-  const std::int64_t copying = shape.is_pointwise ? 0 : 8 * shape.window.y.size + patch / 2;
+  const auto loop = static_cast<std::int64_t>(each_depth * static_cast<double>(patch));
+  const std::int64_t copying = shape.is_pointwise ? 0 : 8 * shape.window.y.size + loop / 2;
   const std::int64_t pixel =
-      10 + copying + divide_up(shape.filters, HeliumLayout::filters) * (16 + 10 * patch / 16);
+      10 + copying + divide_up(shape.filters, Layout::filters) * (panel + loop);
   const bool reads_in_place = shape.is_pointwise && !shape.reads_unsigned;
   return {packing, reads_in_place ? 0 : patches * patch, 0,
           linear(0, shape.groups * shape.width * pixel)};
@@ -79,11 +84,15 @@ std::optional<Int8Tiling> cortex_m_tiling(const Int8ConvShape& shape, const Lowe
   const std::string_view core = options.target.name;
   if (core == "cortex-m55") {
     return shape.is_depthwise ? depthwise<HeliumLayout>(shape, options.is_frugal, 3)
-                              : helium_conv(shape, options.is_frugal);
+                              : patch_conv<HeliumLayout>(shape, options.is_frugal, 16, 10.0 / 16);
   }
   if (core == "cortex-m4" || core == "cortex-m7" || core == "cortex-m33") {
     return shape.is_depthwise ? depthwise<DspLayout>(shape, options.is_frugal, 8)
                               : dsp_conv(shape, options.is_frugal);
+  }
+  if (core == "cortex-m0") {
+    return shape.is_depthwise ? depthwise<ThumbLayout>(shape, options.is_frugal, 24)
+                              : patch_conv<ThumbLayout>(shape, options.is_frugal, 220, 15);
   }
   return std::nullopt;
 }

@@ -9,6 +9,8 @@
 
 #if defined(INGOT_XSIMD)
 #include "ingot/kernels/int8/vector/elementwise.hpp"
+#elif defined(INGOT_HELIUM)
+#include "ingot/kernels/int8/helium/elementwise.hpp"
 #endif
 
 namespace ingot::detail {
@@ -28,7 +30,7 @@ void combine_int8(const Runs& runs, const schema::Int8Binary& binary, SumOf sum_
     const auto* b = runs.inputs[1].run<const std::int8_t>(run);
     auto* output = runs.output.run<std::int8_t>(run);
     std::size_t index = 0;
-#if defined(INGOT_XSIMD)
+#if defined(INGOT_XSIMD) || defined(INGOT_HELIUM)
     index = rescale_vectors(
         runs.length, *binary.rescale(), multiplier, output, [=](std::size_t at) INGOT_LAMBDA {
           return sum_of(widen(a, at, a_step) - a_zero, widen(b, at, b_step) - b_zero);

@@ -11,6 +11,11 @@
 #if defined(INGOT_XSIMD)
 #include "ingot/kernels/int8/vector/elementwise.hpp"
 #include "ingot/kernels/int8/vector/maximum.hpp"
+#elif defined(INGOT_HELIUM)
+#include "ingot/kernels/int8/cortex_m/maximum.hpp"
+#include "ingot/kernels/int8/helium/elementwise.hpp"
+#elif defined(INGOT_DSP)
+#include "ingot/kernels/int8/cortex_m/maximum.hpp"
 #endif
 
 namespace ingot::detail {
@@ -27,7 +32,7 @@ inline void add_weighted(const std::int8_t* from, std::size_t count, std::int32_
                          std::int32_t weight, Sum* sums) {
   const Sum correction = times(zero_point, weight);
   std::size_t index = 0;
-#if defined(INGOT_XSIMD)
+#if defined(INGOT_XSIMD) || defined(INGOT_HELIUM)
   index = add_weighted_vectors(from, count, static_cast<Sum>(weight), correction, sums);
 #endif
   for (; index < count; ++index) {
@@ -69,7 +74,7 @@ inline void pool_int8(const Image& input, const Image& output, const schema::Int
   const schema::Window& window = *pool.window();
   const Range taps_y = taps_inside(window.y(), y, input.height);
   Range done;
-#if defined(INGOT_XSIMD)
+#if defined(INGOT_XSIMD) || defined(INGOT_HELIUM) || defined(INGOT_DSP)
   if (pool.pooling() == schema::Pooling::Maximum) {
     done = pool_largest_vectors(input, output, window, y);
   }

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "ingot/detail/ports.hpp"
+#include "ingot/kernels/isa.hpp"
 
 namespace ingot::detail {
 
@@ -36,7 +37,7 @@ struct Rescaler {
         min(rescale.min()),
         max(rescale.max()) {}
 
-  std::int8_t operator()(Sum sum, std::int32_t multiplier) const {
+  INGOT_INLINE std::int8_t operator()(Sum sum, std::int32_t multiplier) const {
     const std::int64_t product = std::int64_t{static_cast<std::int32_t>(sum << boost)} * multiplier;
     const std::int32_t rounded = (static_cast<std::int32_t>(product >> 32) + offset) >> shift;
     return static_cast<std::int8_t>(std::clamp(rounded, min, max));

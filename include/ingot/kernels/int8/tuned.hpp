@@ -15,6 +15,9 @@
 #elif defined(INGOT_DSP)
 #include "ingot/kernels/int8/dsp/conv.hpp"
 #include "ingot/kernels/int8/dsp/depthwise.hpp"
+#elif defined(INGOT_THUMB)
+#include "ingot/kernels/int8/thumb/conv.hpp"
+#include "ingot/kernels/int8/thumb/depthwise.hpp"
 #else
 
 namespace ingot::detail {

@@ -3,6 +3,7 @@
 // The packings and the scratch that the Cortex-M kernels need. The compiler provides them, and
 // the kernels check them.
 
+#include <algorithm>
 #include <cstdint>
 
 #include "ingot/detail/window.hpp"
@@ -72,6 +73,29 @@ struct HeliumLayout {
     const std::uint32_t bytes =
         product({padded_to(window.y().size(), cell_rows), window.x().size() + columns, 4});
     return std::max(bytes + 6 * 16, plane_words * 16);
+  }
+};
+
+/// For cores with neither extension. Each filter's weights lie together.
+struct ThumbLayout {
+  static constexpr std::uint32_t filters = 4;
+
+  static schema::Packing conv_packing(const schema::Window& window, std::uint32_t channels) {
+    const std::uint32_t depth = window.y().size() * window.x().size() * channels;
+    return {filters, depth, 1, depth, 0};
+  }
+
+  static constexpr std::uint32_t cell_rows = 1;
+
+  /// Inputs are made unsigned, since only such loads take a constant offset.
+  static schema::Packing depthwise_packing(const schema::Window& window) {
+    const std::uint32_t taps = window.y().size() * window.x().size();
+    return {strip_lanes, taps, 1, taps, 128};
+  }
+
+  /// The weights in words, then the input's cells, of a byte for each channel.
+  static std::uint32_t depthwise_scratch(const schema::Window& window, std::uint32_t columns) {
+    return product({window.y().size(), 4 * window.x().size() + columns, strip_lanes});
   }
 };
 

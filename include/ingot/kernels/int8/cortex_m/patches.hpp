@@ -39,9 +39,9 @@ INGOT_INLINE void copy_bytes(const std::int8_t* from, std::size_t step, std::siz
     to += 16;
   }
 #else
-  constexpr std::uint32_t each_byte = 0x01010101;
   const std::int8_t* const end = to + count;
 #if defined(__ARM_FEATURE_UNALIGNED)
+  constexpr std::uint32_t each_byte = 0x01010101;
   for (const std::int8_t* const last = to + count / 4 * 4; to != last; to += 4, from += 4 * step) {
     const std::uint32_t word =
         (step == 0 ? static_cast<std::uint8_t>(*from) * each_byte : load_word(from)) ^
@@ -79,14 +79,14 @@ class WindowRows {
   }
 
   /// The image's row under a row of the window; null in the padding.
-  const std::int8_t* row(std::uint32_t y, std::uint32_t tap) const {
+  INGOT_INLINE const std::int8_t* row(std::uint32_t y, std::uint32_t tap) const {
     const std::uint32_t source = position(job_.window.y(), y, tap);
     return source < job_.input.height ? job_.input.row<std::int8_t>(source) + first_channel_
                                       : nullptr;
   }
 
   /// For an output that is `unbroken`.
-  const std::int8_t* find(const std::int8_t* row, std::uint32_t x) const {
+  INGOT_INLINE const std::int8_t* find(const std::int8_t* row, std::uint32_t x) const {
     return row + std::size_t{position(job_.window.x(), x)} * job_.input.pixel_stride;
   }
 

@@ -1,141 +1,42 @@
 #pragma once
 
-// Convolution with Helium. A window of one pixel is read where it lies; for any other, as many
-// patches as the scratch holds are copied there first.
+// Convolution with Helium.
 
-#include <algorithm>
+#include <arm_mve.h>
+
 #include <cstddef>
 #include <cstdint>
 
-#include "ingot/detail/call.hpp"
-#include "ingot/kernels/int8/cortex_m/layout.hpp"
-#include "ingot/kernels/int8/cortex_m/patches.hpp"
+#include "ingot/kernels/int8/cortex_m/patch_conv.hpp"
 #include "ingot/kernels/int8/helium/product.hpp"
 
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 namespace cortex_m {
 
-/// One group of a convolution.
-class HeliumGroup {
- public:
-  HeliumGroup(const Int8Convolution& job, std::uint32_t group)
-      : job_(job), group_(group), window_rows_(job, group) {
-    product_.panels = group == 0 ? job.panels : job.panel(group * job.group_panels()).bias;
-    product_.filters = job.group_filters();
-    product_.depth = job.window.y().size() * window_rows_.length();
-    product_.boost = keeps_sums;
-    if (job.rescale != nullptr) {
-      const Rescaler rescale(*job.rescale);
-      product_.boost = static_cast<std::uint32_t>(rescale.boost);
-      product_.offset = rescale.offset;
-      product_.left_shift = -rescale.shift;
-      product_.min = rescale.min;
-      product_.max = rescale.max;
-    }
-  }
+struct HeliumLoops {
+  static INGOT_INLINE void multiply(const DotProduct& product) { multiply_patches(&product); }
 
-  void run_in_place(Range rows) {
-    while (!rows.empty()) {
-      const Range even = job_.output.unbroken(job_.input.unbroken(rows));
-      multiply(window_rows_.row(even.begin, 0), job_.input.pixel_stride, even.begin,
-               {0, even.size() * job_.output.width});
-      rows.begin = even.end;
-    }
-  }
-
-  void run_on_copies(Range rows, Span<std::int8_t> scratch) {
-    const std::uint32_t step = job_.packing.segment_depth();
-    const std::uint32_t most = scratch.size() / step;
-    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
-      for (std::uint32_t x = 0; x < job_.output.width; x += most) {
-        const Range block{x, std::min(x + most, job_.output.width)};
-        for (std::uint32_t tap = 0; tap < job_.window.y().size(); ++tap) {
-          copy_row(window_rows_.row(y, tap), block, scratch.data() + tap * window_rows_.length());
-        }
-        if (job_.sign_flip() != 0) {
-          copy_bytes(scratch.data(), 1, block.size() * step, job_.sign_flip(), scratch.data());
-        }
-        multiply(scratch.data(), step, y, block);
+  /// Copies so many runs of bytes.
+  static INGOT_INLINE void copy(const std::int8_t* from, std::size_t from_step,
+                                std::uint32_t length, std::uint32_t count, std::int8_t* to,
+                                std::size_t to_step) {
+    for (std::uint32_t start = 0; start < length; start += 16) {
+      const mve_pred16_t active = vctp8q(length - start);
+      const std::int8_t* source = from + start;
+      std::int8_t* destination = to + start;
+      for (std::uint32_t run = 0; run < count; ++run) {
+        vstrbq_p_s8(destination, vldrbq_z_s8(source, active), active);
+        source += from_step;
+        destination += to_step;
       }
     }
-  }
-
- private:
-  /// Copies one row of the window for each output of a block.
-  INGOT_NOINLINE void copy_row(const std::int8_t* row, Range block, std::int8_t* to) const {
-    const std::uint32_t step = job_.packing.segment_depth();
-    const std::uint32_t length = window_rows_.length();
-    const Range unbroken = row == nullptr ? Range() : window_rows_.unbroken();
-    const std::size_t from_step = window_rows_.step();
-    for (std::uint32_t x = block.begin; x < block.end;) {
-      if (x < unbroken.begin || x >= unbroken.end) {
-        window_rows_.assemble(row, x++, to);
-        to += step;
-        continue;
-      }
-      const std::int8_t* from = window_rows_.find(row, x);
-      const std::uint32_t count = std::min(block.end, unbroken.end) - x;
-      for (std::uint32_t start = 0; start < length; start += 16) {
-        const mve_pred16_t active = vctp8q(length - start);
-        const std::int8_t* source = from + start;
-        std::int8_t* destination = to + start;
-        for (std::uint32_t pixel = 0; pixel < count; ++pixel) {
-          vstrbq_p_s8(destination, vldrbq_z_s8(source, active), active);
-          source += from_step;
-          destination += step;
-        }
-      }
-      x += count;
-      to += count * step;
-    }
-  }
-
-  void multiply(const std::int8_t* patches, std::size_t step, std::uint32_t y, Range pixels) {
-    const Results results(job_, group_, y);
-    product_.patches = patches;
-    product_.patch_step = step;
-    product_.pixels = pixels.size();
-    product_.output = results.first + pixels.begin * results.step;
-    product_.output_step = results.step;
-    multiply_patches(&product_);
-  }
-
-  const Int8Convolution& job_;
-  std::uint32_t group_;
-  WindowRows window_rows_;
-  DotProduct product_{};
-};
-
-struct TunedConv {
-  static bool suits(const schema::Step& step) {
-    const auto& conv = parameters_of<schema::Int8Conv>(step);
-    const std::uint32_t channels = step.inputs()->Get(0)->channels() / conv.groups();
-    return same_packing(*conv.packing(), HeliumLayout::conv_packing(*conv.window(), channels)) &&
-           (scratch_bytes(step) >= conv.packing()->segment_depth() || reads_in_place(step));
-  }
-
-  INGOT_NOINLINE static void run(const Int8Convolution& job, Range rows, const Call& call) {
-    for (std::uint32_t index = 0; index < job.groups; ++index) {
-      HeliumGroup group(job, index);
-      if (reads_in_place(call.step)) {
-        group.run_in_place(rows);
-      } else {
-        group.run_on_copies(rows, {call.scratch<std::int8_t>(), scratch_bytes(call.step)});
-      }
-    }
-  }
-
- private:
-  static bool reads_in_place(const schema::Step& step) {
-    return step.inputs()->Get(0)->type() == Type::Int8 &&
-           is_pointwise_step(step, *parameters_of<schema::Int8Conv>(step).window());
   }
 };
 
 }  // namespace cortex_m
 
-using cortex_m::TunedConv;
+using TunedConv = cortex_m::PatchConv<HeliumLayout, cortex_m::HeliumLoops>;
 
 }  // namespace INGOT_ISA
 }  // namespace ingot::detail

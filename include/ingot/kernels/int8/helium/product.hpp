@@ -4,31 +4,11 @@
 // at a time, in 10 instructions for 64 products. The loop is tail-predicated, so it reads nothing
 // past a patch. It is in assembly because GCC 12 does not write such loops.
 
-#include <cstddef>
-#include <cstdint>
-
-#include "ingot/kernels/isa.hpp"
+#include "ingot/kernels/int8/cortex_m/patch_conv.hpp"
 
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 namespace cortex_m {
-
-/// The loop copies the first six words to the stack, and knows them by their offsets.
-struct DotProduct {
-  const std::int32_t* panels;  // 0
-  std::int8_t* output;         // 4
-  std::uint32_t filters;       // 8
-  std::uint32_t pixels;        // 12
-  std::size_t output_step;     // 16
-  std::size_t patch_step;      // 20
-  std::uint32_t boost;         // or `keeps_sums`
-  std::uint32_t depth;
-  const std::int8_t* patches;
-  std::int32_t offset;
-  std::int32_t left_shift;
-  std::int32_t min;
-  std::int32_t max;
-};
 
 /// r0, r2, r4 and r6 sums, r1 weights, r3 output, r5 filters left, r7 boost, r8 depth, r9 the
 /// patch, r10 offset, r11 shift, r12 inputs; q0 inputs, q1 weights, q2 results, q3 multipliers,
