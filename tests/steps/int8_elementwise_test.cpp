@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "steps/int8.hpp"
 #include "steps/windows.hpp"
@@ -11,8 +12,8 @@ namespace {
 
 ByteGrid roll_image(Dice& dice) {
   const std::uint32_t height = dice.between(1, 4);
-  const std::uint32_t width = dice.between(1, 9);
-  return roll_bytes(dice, height, width, dice.between(1, 90));
+  const std::uint32_t width = dice.between(1, dice.one_in(4) ? 60 : 9);
+  return roll_bytes(dice, height, width, dice.between(1, width > 9 ? 24 : 90));
 }
 
 TEST_CASE("int8 sums, products and PRelu") {
@@ -20,10 +21,14 @@ TEST_CASE("int8 sums, products and PRelu") {
   Dice dice;
   for (int round = 0; round < 150; ++round) {
     const Function function = dice.among({Function::Add, Function::Multiply, Function::PRelu});
-    const ByteGrid a = roll_image(dice);
+    ByteGrid a = roll_image(dice);
+    const ByteGrid whole = a;
     const std::uint32_t form = dice.between(0, 3);
-    const ByteGrid b = roll_bytes(dice, form % 2 == 0 ? a.height : 1, form % 2 == 0 ? a.width : 1,
-                                  form < 2 ? a.channels : 1);
+    ByteGrid b = roll_bytes(dice, form % 2 == 0 ? a.height : 1, form % 2 == 0 ? a.width : 1,
+                            form < 2 ? a.channels : 1);
+    if (dice.one_in(3)) {
+      std::swap(a, b);
+    }
     const schema::Term first(roll_byte(dice), static_cast<std::int32_t>(dice.between(1, 30000)));
     const std::int32_t second_weight = roll_byte(dice) * (function == Function::Add ? 255 : 2);
     const schema::Term second(roll_byte(dice), second_weight);
@@ -32,7 +37,7 @@ TEST_CASE("int8 sums, products and PRelu") {
     Rig rig;
     rig.input(a, dice.among({0U, 0U, 5U}));
     rig.input(b);
-    rig.expect(ByteGrid(a).fill([&](auto... position) {
+    rig.expect(ByteGrid(whole).fill([&](auto... position) {
       const std::int64_t x = a.at(position...) - first.zero_point();
       const std::int64_t y = b.at(position...) - second.zero_point();
       const std::int64_t sloped = x < 0 ? x * y * second.weight() : x * first.weight();
@@ -141,6 +146,87 @@ TEST_CASE("int8 pooling") {
     rig.check([&](Writer& writer) {
       const schema::Window stored = window.stored();
       return schema::CreateInt8Pool(writer, &stored, pooling, &averaging);
+    });
+  }
+}
+
+struct Int8Taps {
+  Int8Taps(Dice& dice, std::uint32_t inputs, std::uint32_t tap_count)
+      : taps(tap_count),
+        outputs(dice.between(1, 9)),
+        sources(dice.grid<std::uint32_t>(1, outputs, taps, 0, inputs)),
+        weights(dice.grid<std::int16_t>(1, outputs, taps, -100, 900)) {}
+
+  auto write(Writer& writer) const {
+    return schema::CreateInt8SamplingDirect(writer, &sources.values, &weights.values);
+  }
+
+  std::uint32_t taps;
+  std::uint32_t outputs;
+  Grid<std::uint32_t> sources;
+  Grid<std::int16_t> weights;
+};
+
+TEST_CASE("int8 resizing") {
+  Dice dice;
+  for (int round = 0; round < 60; ++round) {
+    const ByteGrid image = roll_image(dice);
+    const Int8Taps down(dice, image.height, dice.among({1U, 2U, 2U, 2U, 4U}));
+    const Int8Taps across(dice, image.width, dice.among({1U, 2U, 2U, 2U, 4U}));
+    const std::int8_t zero_point = roll_byte(dice);
+    const std::int32_t multiplier = roll_multiplier(dice);
+    const schema::Averaging averaging(zero_point, multiplier, roll_rescale(dice, 2e8));
+    const auto blend = [&](std::uint32_t y, std::uint32_t x, std::uint32_t channel) {
+      std::int64_t sum = 0;
+      for (std::uint32_t row = 0; row < down.taps; ++row) {
+        for (std::uint32_t tap = 0; tap < across.taps; ++tap) {
+          sum += std::int64_t{down.weights.at(0, y, row)} * across.weights.at(0, x, tap) *
+                 (image.at(down.sources.at(0, y, row), across.sources.at(0, x, tap), channel) -
+                  zero_point);
+        }
+      }
+      return rescaled(sum, multiplier, averaging.rescale());
+    };
+    Rig rig;
+    rig.input(image, dice.among({0U, 5U}));
+    rig.expect(ByteGrid{down.outputs, across.outputs, image.channels}.fill(blend),
+               dice.among({0U, 2U}));
+    rig.check([&](Writer& writer) {
+      const auto rows = down.write(writer);
+      return schema::CreateInt8Resize(writer, rows, across.write(writer), &averaging);
+    });
+  }
+}
+
+TEST_CASE("int8 softmax") {
+  constexpr std::uint64_t unit = std::uint64_t{256} << 40U;
+  std::vector<std::uint32_t> exponentials(100);
+  for (std::size_t below = 0; below < exponentials.size(); ++below) {
+    exponentials[below] =
+        static_cast<std::uint32_t>(std::exp(-0.1 * static_cast<double>(below)) * 0x1p24);
+  }
+  Dice dice;
+  for (int round = 0; round < 20; ++round) {
+    const ByteGrid image = roll_image(dice);
+    const auto share = [&](std::uint32_t y, std::uint32_t x, std::uint32_t channel) {
+      const std::int8_t* pixel = &image.values[image.index(y, x, 0)];
+      const std::int8_t largest = *std::max_element(pixel, pixel + image.channels);
+      const auto weight = [&](std::uint32_t index) -> std::uint64_t {
+        const auto below = static_cast<std::size_t>(largest - pixel[index]);
+        return below < exponentials.size() ? exponentials[below] : 0;
+      };
+      std::uint64_t total = 0;
+      for (std::uint32_t index = 0; index < image.channels; ++index) {
+        total += weight(index);
+      }
+      const std::uint64_t scaled = weight(channel) * (unit / total);
+      return std::min(std::floor(static_cast<double>(scaled) * 0x1p-40 + 0.5) + INT8_MIN, 127.0);
+    };
+    Rig rig;
+    rig.input(image, dice.among({0U, 5U}));
+    rig.expect(ByteGrid(image).fill(share), dice.among({0U, 2U}));
+    rig.check([&](Writer& writer) {
+      return schema::CreateInt8SoftmaxDirect(writer, &exponentials, unit, INT8_MIN);
     });
   }
 }

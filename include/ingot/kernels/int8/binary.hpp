@@ -18,7 +18,7 @@ inline namespace INGOT_ISA {
 
 /// `sum_of` takes the two inputs, less their zero points.
 template <class SumOf>
-void combine_int8(const Runs& runs, const schema::Int8Binary& binary, SumOf sum_of) {
+void combine_runs(const Runs& runs, const schema::Int8Binary& binary, SumOf sum_of) {
   const Rescaler rescale(*binary.rescale());
   const std::int32_t multiplier = binary.multiplier();
   const auto a_zero = static_cast<Sum>(binary.a()->zero_point());
@@ -44,19 +44,27 @@ void combine_int8(const Runs& runs, const schema::Int8Binary& binary, SumOf sum_
   }
 }
 
-inline void combine_int8(const Runs& runs, const schema::Int8Binary& binary) {
+inline void combine_runs(const Runs& runs, const schema::Int8Binary& binary) {
   const auto a_weight = static_cast<Sum>(binary.a()->weight());
   const auto b_weight = static_cast<Sum>(binary.b()->weight());
   if (binary.function() == schema::BinaryFunction::Add) {
-    combine_int8(runs, binary, [=](auto a, auto b) { return a * a_weight + b * b_weight; });
+    combine_runs(runs, binary, [=](auto a, auto b) { return a * a_weight + b * b_weight; });
   } else if (binary.function() == schema::BinaryFunction::Multiply) {
-    combine_int8(runs, binary, [](auto a, auto b) { return a * b; });
+    combine_runs(runs, binary, [](auto a, auto b) { return a * b; });
   } else {
-    combine_int8(runs, binary, [=](auto a, auto b) {
+    combine_runs(runs, binary, [=](auto a, auto b) {
       const auto is_negative = a >> 31U;
       return a * (a_weight + is_negative * (b * b_weight - a_weight));
     });
   }
+}
+
+inline void combine_int8(const Runs& runs, const schema::Int8Binary& binary) {
+#if defined(INGOT_XSIMD)
+  with_long_runs(runs, [&](const Runs& longer) { combine_runs(longer, binary); });
+#else
+  combine_runs(runs, binary);
+#endif
 }
 
 }  // namespace INGOT_ISA

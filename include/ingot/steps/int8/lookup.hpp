@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "ingot/kernels/int8/lookup.hpp"
 #include "ingot/steps/elementwise.hpp"
 
 namespace ingot::detail {
@@ -32,15 +33,6 @@ struct Step<schema::Op::Lookup> : StepDefaults {
         }
       }
     });
-  }
-
- private:
-  static void look_up(const std::uint8_t* entries, const std::uint8_t* input, std::size_t count,
-                      std::uint8_t* output) {
-#pragma GCC unroll 4
-    for (std::size_t index = 0; index < count; ++index) {
-      output[index] = entries[input[index]];
-    }
   }
 };
 

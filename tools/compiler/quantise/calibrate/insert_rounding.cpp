@@ -9,9 +9,6 @@
 namespace ingot::compiler {
 namespace {
 
-/// Weights are symmetric, so that no kernel meets -128 x -128.
-constexpr double weight_steps = 127;
-
 /// Beyond where a function is flat, its input need not be told apart.
 void narrow_for(const Producer& reader, Observation& range) {
   const auto narrow = [&](double low, double high) {
@@ -157,14 +154,14 @@ class Rounder {
           const double mean = channels[channel].mean();
           weight = static_cast<float>(weight + error);
           drifts[filter] += error * mean;
-          variance += error * error * (channels[channel].mean_square() - mean * mean);
+          variance += error * error * channels[channel].variance();
         });
     for (std::size_t filter = 0; filter < biases.size(); ++filter) {
       biases[filter] -= static_cast<float>(drifts[filter]);
     }
     weights = weights.builder().constant(weights.shape(), values);
     bias = bias.builder().constant(bias.shape(), biases);
-    return std::max(variance, 0.0) / static_cast<double>(biases.size());
+    return variance / static_cast<double>(biases.size());
   }
 
   /// The nodes of one layer share its name, and the worst speaks for all.

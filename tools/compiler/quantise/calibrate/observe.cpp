@@ -13,6 +13,10 @@ void Observation::add(const Observation& other) {
   sum_of_squares += other.sum_of_squares;
 }
 
+void Observation::multiply(double gain) {
+  *this = {low * gain, high * gain, count, sum * gain, sum_of_squares * gain * gain};
+}
+
 void observe(const Array& values, std::vector<Observation>& channels) {
   channels.resize(values.shape.empty() ? 1 : values.shape.back());
   const std::vector<float> floats = floats_of(values);

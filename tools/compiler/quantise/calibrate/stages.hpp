@@ -2,6 +2,7 @@
 
 // The stages of calibration, in their order.
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "compiler/graph/graph.hpp"
 
 namespace ingot::compiler {
+
+/// Weights are symmetric, so that no kernel meets -128 x -128.
+inline constexpr double weight_steps = 127;
 
 /// The finite values that one channel has taken. Its range always holds zero.
 struct Observation {
@@ -21,7 +25,10 @@ struct Observation {
 
   double mean() const { return count == 0 ? 0 : sum / count; }
   double mean_square() const { return count == 0 ? 0 : sum_of_squares / count; }
+  double variance() const { return std::max(mean_square() - mean() * mean(), 0.0); }
   void add(const Observation& other);
+  /// By a positive number.
+  void multiply(double gain);
 };
 
 /// For each tensor, and each place along its last axis.
@@ -65,8 +72,8 @@ void split_convolutions(Graph& graph, const std::vector<std::string>& kept);
 std::vector<bool> choose_integer_nodes(Graph& graph, const std::vector<std::string>& kept,
                                        bool has_int8_ports);
 
-/// A tensor has one scale. Before a depthwise convolution, its narrow channels are stretched to use
-/// more of that, and their readers' weights shrink to match.
+/// A tensor has one scale. Between convolutions, its narrow channels are stretched to use more of
+/// that, and their readers' weights shrink to match.
 void equalise_channels(Graph& graph, const std::vector<bool>& is_integer, Observations& seen);
 
 /// Rounds the constants of the integer nodes, and puts Quantise and Dequantise around them. Returns

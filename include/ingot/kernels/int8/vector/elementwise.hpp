@@ -3,9 +3,11 @@
 // The bulk of the int8 kernels that work element by element. Each takes as many whole vectors as
 // there are and returns how many elements that was; the portable kernel does the rest.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
+#include "ingot/kernels/elementwise.hpp"
 #include "ingot/kernels/int8/vector/lanes.hpp"
 
 namespace ingot::detail {
@@ -41,6 +43,37 @@ INGOT_INLINE std::size_t rescale_vectors(std::size_t count, const schema::Rescal
   return produce_bytes(count, output, sums_at, [&](Words(&sums)[4]) INGOT_LAMBDA {
     return rescaler.bytes(sums, [&](std::size_t /*index*/) INGOT_LAMBDA { return multipliers; })[0];
   });
+}
+
+/// Calls `kernel` with runs that cover the same bytes. Where one of two inputs repeats a short
+/// pixel and all else lies side by side, many pixels become one run.
+template <class Kernel>
+void with_long_runs(const Runs& runs, Kernel kernel) {
+  std::byte repeats[1024];
+  const auto is_packed = [&](const Strided& each) {
+    return each.run_step == each.element_step * runs.length;
+  };
+  const std::size_t short_one = is_packed(runs.inputs[0]) ? 1 : 0;
+  const std::size_t pixels =
+      std::min(runs.count, sizeof repeats / std::max<std::size_t>(runs.length, 1) / lanes * lanes);
+  if (pixels < 2 || runs.inputs[short_one].run_step != 0 ||
+      runs.inputs[short_one].element_step == 0 || !is_packed(runs.inputs[1 - short_one]) ||
+      runs.output.run_step != runs.length) {
+    kernel(runs);
+    return;
+  }
+  for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+    std::memcpy(repeats + pixel * runs.length, runs.inputs[short_one].first, runs.length);
+  }
+  Runs joined = runs;
+  joined.count = 1;
+  joined.inputs[short_one].first = repeats;
+  for (std::size_t run = 0; run < runs.count; run += pixels) {
+    joined.length = std::min(pixels, runs.count - run) * runs.length;
+    joined.inputs[1 - short_one].first = runs.inputs[1 - short_one].run<std::byte>(run);
+    joined.output.first = runs.output.run<std::byte>(run);
+    kernel(joined);
+  }
 }
 
 /// A step of 0 repeats the first byte.

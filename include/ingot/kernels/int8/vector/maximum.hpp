@@ -12,6 +12,8 @@
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 
+using EightBytes = std::int8_t __attribute__((vector_size(8)));
+
 inline constexpr std::uint32_t most_pooled_rows = 16;
 
 /// A `side` that is not 0 is both the number of rows and the window's width.
@@ -51,7 +53,7 @@ inline Range pool_largest_vectors(const Image& input, const Image& output,
   const Range taps = taps_inside(window.y(), y, input.height);
   const Range columns = interior(window.x(), input.width, output.width);
   if (taps.empty() || taps.size() > most_pooled_rows || columns.empty() ||
-      output.channels < sizeof(SixteenBytes)) {
+      output.channels < sizeof(EightBytes)) {
     return {};
   }
   const std::int8_t* rows[most_pooled_rows];
@@ -59,10 +61,12 @@ inline Range pool_largest_vectors(const Image& input, const Image& output,
     rows[tap - taps.begin] = input.row<std::int8_t>(position(window.y(), y, tap));
   }
   const bool is_two = taps.size() == 2 && window.x().size() == 2;
-  const auto kernel =
-      output.channels >= sizeof(ByteVector)
-          ? (is_two ? keep_largest<ByteVector, 2> : keep_largest<ByteVector, 0>)
-          : (is_two ? keep_largest<SixteenBytes, 2> : keep_largest<SixteenBytes, 0>);
+  auto kernel = is_two ? keep_largest<EightBytes, 2> : keep_largest<EightBytes, 0>;
+  if (output.channels >= sizeof(ByteVector)) {
+    kernel = is_two ? keep_largest<ByteVector, 2> : keep_largest<ByteVector, 0>;
+  } else if (output.channels >= sizeof(SixteenBytes)) {
+    kernel = is_two ? keep_largest<SixteenBytes, 2> : keep_largest<SixteenBytes, 0>;
+  }
   kernel(rows, taps.size(), window.x(), input.pixel_stride, output, y, columns);
   return columns;
 }
