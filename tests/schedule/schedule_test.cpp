@@ -118,6 +118,14 @@ TEST_CASE("threads share large steps, and each has its own scratch") {
   CHECK_THROWS_WITH_AS(run(classifier(8), options), doctest::Contains("--threads"), Refusal);
 }
 
+TEST_CASE("for speed, threads share rings only where they share a cache") {
+  Options options = with_goal(Goal::speed);
+  options.threads = 2;
+  CHECK_FALSE(scheduled(classifier(256), options).steps.front().chain);
+  options.target = "aarch64";
+  CHECK(scheduled(classifier(256), options).steps.front().chain);
+}
+
 TEST_CASE("the same graph and options give the same plan") {
   const AlignedBytes first = compile_graph(classifier(40), with_goal(Goal::memory)).plan;
   const AlignedBytes second = compile_graph(classifier(40), with_goal(Goal::memory)).plan;

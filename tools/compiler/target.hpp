@@ -17,10 +17,12 @@ struct Target {
   std::int64_t best_vectors;
   /// Float multiply-accumulates per cycle, at best.
   double peak_macs;
-  /// The cache that one core has to itself; 0 where all of RAM is equally near.
+  /// A core's second-level cache; 0 where all of RAM is equally near.
   std::int64_t cache_bytes;
   /// Of buffers and constants.
   std::int64_t alignment;
+  /// Whether the cores have one such cache between them, as small ARM cores do.
+  bool shares_cache = false;
 
   /// Such a core has little flash, so weights are never enlarged for speed.
   bool is_microcontroller() const { return cache_bytes == 0; }

@@ -9,6 +9,8 @@ namespace {
 constexpr double meeting_cycles = 1200;
 /// For a byte that comes from beyond the core's own cache, or goes there, after prefetching.
 constexpr double far_cycles = 0.12;
+/// For a byte that was last in another core's cache.
+constexpr double crossing_cycles = 2 * far_cycles;
 /// Planning and verifying a chain take time in proportion to its bands.
 constexpr std::int64_t most_bands = 1024;
 
@@ -30,9 +32,13 @@ double banded_cycles(const Program& program, const Step& step, std::int64_t band
          (tail == 0 ? 0 : call_cycles(program, step, tail));
 }
 
+std::int64_t cache_count(const Program& program) {
+  return program.target->shares_cache ? 1 : program.threads;
+}
+
 /// The part of so many bytes that has left the cache by the time that it is needed again.
 double missed(const Program& program, std::int64_t bytes) {
-  const auto cache = static_cast<double>(program.target->cache_bytes * program.threads);
+  const auto cache = static_cast<double>(program.target->cache_bytes * cache_count(program));
   return cache == 0 ? 0 : std::clamp(1.5 * static_cast<double>(bytes) / cache - 0.5, 0.0, 1.0);
 }
 
@@ -90,15 +96,19 @@ double waiting_cycles(const Chain& chain, const Footprint& footprint) {
   std::int64_t kept = footprint.working_bytes;
   std::int64_t reused = 0;
   std::int64_t streamed = 0;
+  std::int64_t crossing = 0;
   for (const Chain::Member& member : chain.members()) {
     const Traffic traffic(program, *member.step, footprint);
-    // Each thread needs the weights in its own cache.
-    kept += traffic.constants * program.threads;
-    reused += traffic.rings + traffic.constants * program.threads * (member.bands() - 1);
+    const std::int64_t weights = traffic.constants * cache_count(program);
+    kept += weights;
+    reused += traffic.rings + weights * (member.bands() - 1);
+    // A ring's slots keep changing hands, where a whole layer's rows stay with one thread.
+    crossing += cache_count(program) > 1 ? traffic.rings : 0;
     streamed += traffic.whole;
   }
   return far_traffic_cycles(program, reused, kept) +
-         far_traffic_cycles(program, streamed, kept + streamed);
+         far_traffic_cycles(program, streamed, kept + streamed) +
+         crossing_cycles * static_cast<double>(crossing) / static_cast<double>(program.threads);
 }
 
 double whole_step_cycles(const Program& program, const Step& step) {
