@@ -13,7 +13,7 @@ BOARD := platforms/cortex-m
 firmware: program := pyramid
 firmware: onnx := examples/face_detect/demo_face.onnx
 firmware: camera := --grey --frame 192 --input 96
-firmware: options := --frame
+firmware: options := --frame --optimize memory
 
 firmware-yunet: program := yunet
 firmware-yunet: onnx := "$${MODEL:?name a YuNet file with MODEL=yunet.onnx}"

@@ -20,8 +20,10 @@ enum class Call : std::uint8_t {
 };
 
 std::int32_t call(Call operation, std::initializer_list<std::uintptr_t> arguments) {
+  // No call may come between these variables and the instruction, so this one is made first.
+  const std::uintptr_t* const first = arguments.begin();
   register auto result asm("r0") = static_cast<std::int32_t>(operation);
-  register const std::uintptr_t* block asm("r1") = arguments.begin();
+  register const std::uintptr_t* block asm("r1") = first;
   asm volatile("bkpt 0xAB" : "+r"(result) : "r"(block) : "memory");
   return result;
 }

@@ -210,6 +210,12 @@ def rescalings():
     }.items():
         yield on_bytes(name, 5).integer_conv(7, (1, 1), **how)
         yield on_bytes(f"{name}_depthwise", 7).integer_conv(7, (3, 3), 7, **how, **pads(1))
+    added = on_bytes("clamped_sum", 5)
+    scale = added.constant(1), added.constant(3, np.int8)
+    added.then("DequantizeLinear", *scale).mark().then("QuantizeLinear", *scale)
+    added.integer_conv(5, (1, 1), factor=0.004).then("DequantizeLinear", *scale).join("Add")
+    added.then("Clip", added.constant(-90), added.constant(70))
+    yield added.then("QuantizeLinear", *scale)
     yield on_bytes("sums", 6).integer_conv(14, (3, 3), 2, **pads(1))
 
 

@@ -11,6 +11,8 @@
 #include "ingot/kernels/int8/vector/elementwise.hpp"
 #elif defined(INGOT_HELIUM)
 #include "ingot/kernels/int8/helium/elementwise.hpp"
+#elif defined(INGOT_DSP)
+#include "ingot/kernels/int8/dsp/elementwise.hpp"
 #endif
 
 namespace ingot::detail {
@@ -30,7 +32,7 @@ void combine_runs(const Runs& runs, const schema::Int8Binary& binary, SumOf sum_
     const auto* b = runs.inputs[1].run<const std::int8_t>(run);
     auto* output = runs.output.run<std::int8_t>(run);
     std::size_t index = 0;
-#if defined(INGOT_XSIMD) || defined(INGOT_HELIUM)
+#if defined(INGOT_XSIMD) || defined(INGOT_HELIUM) || defined(INGOT_DSP)
     index = rescale_vectors(
         runs.length, *binary.rescale(), multiplier, output, [=](std::size_t at) INGOT_LAMBDA {
           return sum_of(widen(a, at, a_step) - a_zero, widen(b, at, b_step) - b_zero);
@@ -48,11 +50,12 @@ inline void combine_runs(const Runs& runs, const schema::Int8Binary& binary) {
   const auto a_weight = static_cast<Sum>(binary.a()->weight());
   const auto b_weight = static_cast<Sum>(binary.b()->weight());
   if (binary.function() == schema::BinaryFunction::Add) {
-    combine_runs(runs, binary, [=](auto a, auto b) { return a * a_weight + b * b_weight; });
+    combine_runs(runs, binary,
+                 [=](auto a, auto b) INGOT_LAMBDA { return a * a_weight + b * b_weight; });
   } else if (binary.function() == schema::BinaryFunction::Multiply) {
-    combine_runs(runs, binary, [](auto a, auto b) { return a * b; });
+    combine_runs(runs, binary, [](auto a, auto b) INGOT_LAMBDA { return a * b; });
   } else {
-    combine_runs(runs, binary, [=](auto a, auto b) {
+    combine_runs(runs, binary, [=](auto a, auto b) INGOT_LAMBDA {
       const auto is_negative = a >> 31U;
       return a * (a_weight + is_negative * (b * b_weight - a_weight));
     });

@@ -39,6 +39,18 @@ INGOT_INLINE std::uint32_t high_halves(std::uint32_t first, std::uint32_t second
   return pair;
 }
 
+/// The upper half of a signed product, plus an addend.
+INGOT_INLINE std::int32_t add_upper_product(std::uint32_t a, std::int32_t b, std::int32_t addend) {
+  std::int32_t sum;
+  asm("smmla %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(addend));
+  return sum;
+}
+
+INGOT_INLINE std::int8_t saturate(std::int32_t value) {
+  asm("ssat %0, #8, %0" : "+r"(value));
+  return static_cast<std::int8_t>(value);
+}
+
 INGOT_INLINE std::uint32_t larger_bytes(std::uint32_t a, std::uint32_t b) {
   std::uint32_t larger;
   asm("ssub8 %0, %1, %2\n sel %0, %1, %2" : "=&r"(larger) : "r"(a), "r"(b) : "cc");
