@@ -9,7 +9,7 @@ from .trial import BUILD, ROOT, MeasureError, Outcome, Trial, build, call
 TARGETS = ("cortex-m0", "cortex-m4", "cortex-m7", "cortex-m33", "cortex-m55")
 PROGRAMS = ROOT / "platforms/cortex-m/measure"
 
-# The heap, operator new and delete other than their placement forms, and the support for exceptions.
+# The heap, operator new and delete but for their placement forms, and exception support.
 FORBIDDEN = re.compile(
     r"_?(malloc|calloc|sbrk)(_r)?|_Zn[wa](?!jPv).*|_Zd[la](?!PvS_).*|__cxa_.*|__gxx_.*|_Unwind_.*"
 )

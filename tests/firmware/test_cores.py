@@ -112,7 +112,7 @@ def test_an_update_with_the_same_kernels_needs_no_relink(spotter, cases, tmp_pat
 
     other = cases["residual"]
     with pytest.raises(
-        MeasureError, match="lacks the kernel (Copy|Int8Binary|Int8Pool), needed by"
+        MeasureError, match=r"lacks the kernel (Copy|Int8Binary|Int8Pool), needed by"
     ):
         firmware.run(other.inputs, other.plan(core)[0])
 
