@@ -53,29 +53,41 @@ def test_shows_progress_and_reports_the_true_error(ingot: Any, net: Any, samples
     assert sorted(name for name, _ in layers) == ["first", "second"]
 
 
-def test_names_the_costliest_layer_and_sparing_it_helps(ingot: Any, save_model: Any) -> None:
-    # One huge weight meets a channel that is always tiny, and takes the steps of all the others.
-    weights = {name: random.standard_normal((8, 8, 1, 1), np.float32) for name in "abc"}
-    weights["a"][0] /= 200
-    weights["b"][:, 0] *= 200
+def lopsided(save_model: Any, activation: str) -> tuple[str, ...]:
+    """The command to compile three layers, of which b has huge weights for a tiny channel of a."""
+    weights = {
+        name: np.random.default_rng(ord(name)).normal(0, 0.4, (8, 8, 1, 1)) for name in "abc"
+    }
+    weights["a"][0] = np.abs(weights["a"][0]) / 100
+    weights["b"][:, 0] *= 100
     nodes = [
         ("Conv", ["x", "a"], ["p"], {"name": "a"}),
-        ("Relu", ["p"], ["q"]),
+        (activation, ["p"], ["q"], {"name": "f"}),
         ("Conv", ["q", "b"], ["r"], {"name": "b"}),
         ("Relu", ["r"], ["s"]),
         ("Conv", ["s", "c"], ["y"], {"name": "c"}),
     ]
-    model = save_model(nodes, {"x": [1, 8, 9, 9]}, ["y"], weights)
-    command = "compile", model, "-o", "model.plan", "--int8", fill("samples", (1, 8, 9, 9))
+    constants = {name: values.astype(np.float32) for name, values in weights.items()}
+    model = save_model(nodes, {"x": [1, 8, 9, 9]}, ["y"], constants)
+    return "compile", model, "-o", "model.plan", "--int8", fill("samples", (1, 8, 9, 9))
 
-    (_, before), (worst, _), *_ = figures_in(ingot.call(*command).stdout)
-    assert worst == "b"
-    (_, after), *layers = figures_in(
-        ingot.call(*command, "--keep-float=a", "--keep-float=b").stdout
-    )
+
+def test_names_the_costliest_layers_and_sparing_them_helps(ingot: Any, save_model: Any) -> None:
+    command = lopsided(save_model, "Tanh")
+    (_, before), *layers = figures_in(ingot.call(*command).stdout)
+    worst = [name for name, _ in layers[:2]]
+    assert worst == ["b", "a"]
+    spared = ingot.call(*command, *(f"--keep-float={name}" for name in worst))
+    (_, after), *layers = figures_in(spared.stdout)
     assert after > before + 15
     assert [name for name, _ in layers] == ["c"]
     assert convolutions(ingot) == {"a": "Conv", "b": "Conv", "c": "Int8Conv"}
+
+
+@pytest.mark.parametrize("activation", ["Relu", "LeakyRelu"])
+def test_a_tiny_channel_is_stretched(ingot: Any, save_model: Any, activation: str) -> None:
+    (_, output), *_ = figures_in(ingot.call(*lopsided(save_model, activation)).stdout)
+    assert output > 35
 
 
 def test_keeping_every_layer_gives_the_float_result(ingot: Any, net: Any, samples: str) -> None:

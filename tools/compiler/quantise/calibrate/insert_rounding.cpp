@@ -38,6 +38,15 @@ Value rounded_constant(Value constant) {
   return constant.builder().constant(constant.shape(), values);
 }
 
+/// What varies within a channel, unless nothing does.
+double signal_in(const std::vector<Observation>& channels) {
+  double variance = 0;
+  for (const Observation& channel : channels) {
+    variance += channel.variance() / static_cast<double>(channels.size());
+  }
+  return variance > 0 ? variance : pooled(channels).mean_square();
+}
+
 class Rounder {
  public:
   Rounder(Graph& graph, const std::vector<bool>& is_integer, const Observations& seen)
@@ -80,9 +89,15 @@ class Rounder {
     const Node& original = graph_.nodes[*makers_[output]];
     Op op = original.op;
     Values inputs = node.inputs();
-    Energies energies{pooled(seen_[output]).mean_square()};
+    Energies energies{signal_in(seen_[output])};
     if (auto* conv = std::get_if<op::Conv>(&op)) {
       energies.error = round_filters(original, inputs[1], inputs[2]);
+      if (inputs[0].type() == Type::Float32) {
+        // Sparing either layer alone leaves the tensor between them rounded.
+        const double heard = image_error(original);
+        energies.error += heard;
+        account_to_maker(original.inputs[0], {energies.signal, heard});
+      }
       for (float& byte : conv->border) {
         byte = std::rint(byte);
       }
@@ -164,15 +179,42 @@ class Rounder {
     return variance / static_cast<double>(biases.size());
   }
 
+  /// The mean square of what a convolution makes of the rounding of its image.
+  double image_error(const Node& conv) {
+    const Tensor& weights = graph_[conv.inputs[1]];
+    double gain = 0;
+    for (const double weight : view_as<float>(*weights.data)) {
+      gain += weight * weight / static_cast<double>(weights.shape[0]);
+    }
+    const double step = meaning(conv.inputs[0]).scale;
+    return gain * step * step / 12;
+  }
+
+  /// That is the layer before any movement or activation, since those follow it into float.
+  void account_to_maker(TensorId id, const Energies& energies) {
+    Builder builder(graph_);
+    while (makers_[id] && is_integer_[*makers_[id]]) {
+      const Node& maker = graph_.nodes[*makers_[id]];
+      const Producer node(builder, maker);
+      if (!only_moves(node) && !is_function_of_one(node)) {
+        account(maker.name, energies);
+        return;
+      }
+      id = node.input().is_constant() ? maker.inputs.back() : maker.inputs.front();
+    }
+  }
+
   /// The nodes of one layer share its name, and the worst speaks for all.
   void account(const std::string& name, const Energies& energies) {
     if (energies.error == 0) {
       return;
     }
-    if (layers.empty() || layers.back().name != name) {
+    const auto [place, is_new] = places_.try_emplace(name, layers.size());
+    if (is_new) {
       layers.push_back({name, INFINITY});
     }
-    layers.back().decibels = std::min(layers.back().decibels, energies.decibels());
+    double& decibels = layers[place->second].decibels;
+    decibels = std::min(decibels, energies.decibels());
   }
 
   /// As it was.
@@ -185,6 +227,8 @@ class Rounder {
   std::vector<Observation> ranges_;
   std::vector<std::optional<std::size_t>> makers_;
   std::map<TensorId, Value> rounded_;
+  /// In `layers`.
+  std::map<std::string, std::size_t> places_;
 };
 
 }  // namespace
