@@ -81,6 +81,9 @@ test-threads: build/ingot build/threads/cmake_install.cmake
 	cmake --build build/threads --parallel $(JOBS) --target replay_plans
 	$(CTEST) build/threads --tests-regex threaded
 
+# Unoptimised and instrumented, the compiler takes seconds over a random graph.
+test-sanitize: export INGOT_GRAPHS ?= 12
+
 # The latest FlatBuffers and xsimd, for test-current.
 build/current/cmake_install.cmake: | build/conda/bin/flatc
 build/conda/bin/flatc:

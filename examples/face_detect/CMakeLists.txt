@@ -16,6 +16,8 @@ add_library(face_detect_parts STATIC canvas.cpp detector.cpp network.cpp stb.cpp
 target_include_directories(face_detect_parts PUBLIC .)
 target_compile_options(face_detect_parts PUBLIC ${cpu_flags})
 target_link_libraries(face_detect_parts PUBLIC ingot::ingot ingot_fmt ingot_stb ingot_warnings)
+# Unoptimised kernels take many seconds over a picture.
+target_compile_options(face_detect_parts PRIVATE $<$<CONFIG:Debug>:-O1>)
 # stb is not held to our warnings or to UndefinedBehaviorSanitizer.
 set_source_files_properties(stb.cpp PROPERTIES COMPILE_OPTIONS "-w;-O1;-fno-sanitize=undefined")
 
