@@ -11,11 +11,6 @@ target_link_libraries(ingot_board PUBLIC ingot::ingot ingot_warnings)
 set(layout -L${CMAKE_CURRENT_SOURCE_DIR} -T${CMAKE_CURRENT_SOURCE_DIR}/boards/${INGOT_BOARD}.ld)
 target_link_options(ingot_board INTERFACE ${layout})
 
-# Never built here; it tells editors and clang-tidy the flags.
-add_library(measured OBJECT EXCLUDE_FROM_ALL measure/measured_run.cpp measure/smallest.cpp)
-target_link_libraries(measured PRIVATE ingot_board)
-set_target_properties(measured PROPERTIES UNITY_BUILD OFF)
-
 # `make measure` builds an image for each model outside this tree. These are its commands, a word
 # to a line.
 function(ingot_write_command name flags)
