@@ -56,5 +56,5 @@ def race(work: Workload, rounds: int, fma_peak: Path) -> Race:
     fastest = times[min(medians, key=medians.__getitem__)]
     ratio = statistics.median(them / us for them, us in zip(fastest, our_times, strict=True))
     ours_ms = statistics.median(our_times)
-    share = ours.macs() / (ours_ms * 1e6 * statistics.median(peaks) * work.threads)
+    share = ours.macs() / (ours_ms * 1e6 * max(peaks) * work.threads)
     return Race(work.name, ours_ms, {name: results[name] for name in PEERS}, ratio, share)
