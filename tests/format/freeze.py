@@ -18,7 +18,8 @@ import numpy as np
 from tests.fuzz.plan_seeds import SCHEMA, write_seeds
 
 # Between them they have every way of packing weights.
-TARGETS = ["avx2", "avx512", "armv7", "aarch64-dotprod", "cortex-m4", "cortex-m55", "portable"]
+TARGETS = ["avx2", "avx512", "armv7", "aarch64", "aarch64-dotprod"]
+TARGETS += ["cortex-m0", "cortex-m4", "cortex-m55", "portable"]
 
 
 def seeded(port, random):
