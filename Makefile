@@ -21,8 +21,9 @@ EMULATED := aarch64 armv7
 LINTED := aarch64-dotprod armv7 cortex-m0 cortex-m4 cortex-m55
 
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS) --test-dir
-# Lets the packages' builds take objects from this one.
-export CCACHE_BASEDIR := $(CURDIR)
+# Lets the packages' builds take objects from this one. In a cached list of dependencies, ccache
+# leaves a path with a space absolute, so another checkout would watch this one's files.
+export CCACHE_BASEDIR := $(if $(word 2,$(CURDIR)),,$(CURDIR))
 
 .DEFAULT_GOAL := build/ingot
 .NOTPARALLEL:

@@ -26,10 +26,12 @@ def test_a_cross_build_makes_its_own_compiler_for_the_host(app, root, url):
         INGOT_WARNINGS_AS_ERRORS="ON",
         CMAKE_TOOLCHAIN_FILE=root / "platforms/armv7/toolchain.cmake",
     )
-    app.build(CCACHE_BASEDIR=str(clone))
+    # What it stored from here would name this folder as a dependency, as the path has a space.
+    ccache = {"CCACHE_BASEDIR": str(clone), "CCACHE_READONLY": "1"}
+    app.build(**ccache)
     app.check("qemu-arm")
     assert app.target() == "armv7"
-    assert "Compiling the model" not in app.build(CCACHE_BASEDIR=str(clone))
+    assert "Compiling the model" not in app.build(**ccache)
 
 
 def test_the_interpreter_alone_needs_neither_protobuf_nor_onnx(app, ingot, url):
