@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
 
 # The linker keeps one copy of each inline function, and might keep the AVX-512 copy of one from the
-# standard library. So each build is sealed: everything but its entry point is made local.
+# standard library. So each build is sealed: everything but its entry point is made local, and the
+# section groups by which the linker would merge the copies are dissolved.
 foreach(name IN LISTS ingot_instruction_sets)
   string(MAKE_C_IDENTIFIER ingot_engine_${name} entry)
   add_library(${entry} OBJECT build.cpp)
@@ -12,10 +13,9 @@ foreach(name IN LISTS ingot_instruction_sets)
     ${ingot_flags_${name}} -fno-lto $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   set_target_properties(${entry} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   add_custom_command(OUTPUT ${name}.o
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation $<TARGET_OBJECTS:${entry}> -o ${name}.open.o
-    COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=${entry} ${name}.open.o ${name}.o
+    COMMAND ${CMAKE_OBJCOPY} --remove-section=.group --keep-global-symbol=${entry}
+            $<TARGET_OBJECTS:${entry}> ${name}.o
     DEPENDS ${entry} $<TARGET_OBJECTS:${entry}>
-    BYPRODUCTS ${name}.open.o
     VERBATIM)
   list(APPEND sealed ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   string(APPEND declarations "extern \"C\" Engine* ${entry}();\n")
