@@ -93,6 +93,55 @@ TEST_CASE("reduction along the width") {
   }
 }
 
+TEST_CASE("the maximum and its place, where NaN is above every number") {
+  using schema::Reduction;
+  Dice dice;
+  for (const std::uint32_t width : lengths) {
+    for (const std::uint32_t channels : {1, 20}) {
+      INFO(width, " x ", channels);
+      Grid<float> input{8, width, channels};
+      input.fill([&](auto... /*at*/) {
+        return dice.one_in(2 * width) ? NAN : static_cast<float>(dice.between(0, 9));
+      });
+      Grid<std::int64_t> places{8, 1, channels};
+      places.fill([&](std::uint32_t y, std::uint32_t, std::uint32_t at) {
+        const auto rank = [&](std::uint32_t x) { return std::fmin(input.at(y, x, at), 10.0F); };
+        std::uint32_t best = 0;
+        for (std::uint32_t x = 0; x < width; ++x) {
+          best = rank(x) > rank(best) ? x : best;
+        }
+        return best;
+      });
+      Rig place;
+      place.input(input);
+      place.expect(places);
+      place.check([](Writer& writer) { return schema::CreateReduce(writer, Reduction::ArgMax); });
+      Rig value;
+      value.input(input);
+      value.expect(
+          Grid<float>{8, 1, channels}.fill([&](std::uint32_t y, std::uint32_t, std::uint32_t at) {
+            return input.at(y, places.at(y, 0, at), at);
+          }));
+      value.check([](Writer& writer) { return schema::CreateReduce(writer, Reduction::Maximum); });
+    }
+  }
+}
+
+TEST_CASE("running sums") {
+  Dice dice;
+  for (const std::uint32_t channels : lengths) {
+    const Grid<float> input = dice.grid(4, 1 + channels % 7, channels);
+    Rig rig;
+    rig.input(input, channels % 2);
+    rig.expect(Grid<float>(input).fill([&](std::uint32_t y, std::uint32_t x, std::uint32_t at) {
+      return sum_over(x + 1, [&](std::uint32_t earlier) { return input.at(y, earlier, at); });
+    }),
+               channels % 3);
+    rig.check(
+        [](Writer& writer) { return schema::CreateReduce(writer, schema::Reduction::Sum, true); });
+  }
+}
+
 TEST_CASE("matrix product") {
   Dice dice;
   for (const std::uint32_t columns : lengths) {

@@ -200,7 +200,7 @@ TEST_CASE("convolution of bytes, with a border") {
 TEST_CASE("depthwise convolution") {
   Dice dice;
   for (int round = 0; round < 300; ++round) {
-    const std::uint32_t size = dice.among({3U, 3U, 5U});
+    const std::uint32_t size = dice.among({3U, 3U, 3U, 5U, 7U});
     const Window window =
         round % 4 == 0 ? Window::roll_any(dice) : Window::roll(dice, size, dice.between(1, 2));
     const Layer layer(dice, window, dice.between(1, 36), 1, 1);

@@ -40,6 +40,14 @@ TEST_CASE("unary functions") {
       {Function::Reciprocal, [](double x) { return 1 / x; }},
       {Function::Round, [](double x) { return std::nearbyint(x); }},
       {Function::Log, [](double x) { return std::log(x); }, 0.001},
+      {Function::Log, [](double x) { return std::log(x); }, -1e-30, 1e-30},
+      {Function::Floor, [](double x) { return std::floor(x); }},
+      {Function::Softplus, [](double x) { return std::log1p(std::exp(x)); }},
+      {Function::Softplus, [](double x) { return std::log1p(std::exp(x)); }, -200, 200},
+      {Function::Sin, [](double x) { return std::sin(x); }},
+      {Function::Sin, [](double x) { return std::sin(x); }, -1e4, 1e4},
+      {Function::Cos, [](double x) { return std::cos(x); }},
+      {Function::Cos, [](double x) { return std::cos(x); }, -1e7, 1e7},
   };
   Dice dice;
   for (const Case& one : cases) {
@@ -55,6 +63,29 @@ TEST_CASE("unary functions") {
           [&](Writer& writer) { return schema::CreateUnary(writer, one.function, alpha, beta); });
     }
   }
+}
+
+TEST_CASE("unary functions at zero, infinity, NaN, ties and large whole numbers") {
+  using Function = schema::UnaryFunction;
+  constexpr float inf = std::numeric_limits<float>::infinity();
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  const auto check = [](Function function, const std::vector<float>& from,
+                        const std::vector<float>& to) {
+    INFO(std::string(schema::EnumNameUnaryFunction(function)));
+    Rig rig;
+    rig.tolerance = function == Function::Floor || function == Function::Round ? 0 : 1e-6F;
+    rig.array(from);
+    rig.expect(Grid<float>{1, 1, static_cast<std::uint32_t>(to.size()), to});
+    rig.check([&](Writer& writer) { return schema::CreateUnary(writer, function, 0, 6); });
+  };
+  check(Function::Clamp, {nan, inf, -inf}, {nan, 6, 0});
+  check(Function::Exp, {nan, inf, -inf}, {nan, inf, 0});
+  check(Function::Gelu, {nan, inf, 0, -1e30F}, {nan, inf, 0, 0});
+  check(Function::Log, {nan, inf, 0, -1, 1, -inf}, {nan, inf, -inf, nan, 0, nan});
+  check(Function::Softplus, {nan, inf, -inf}, {nan, inf, 0});
+  check(Function::Sin, {nan, inf, 0, 1e30F}, {nan, nan, 0, std::sin(1e30F)});
+  check(Function::Floor, {nan, -inf, -0.5F, 3e9F, -8388607.5F}, {nan, -inf, -1, 3e9F, -8388608});
+  check(Function::Round, {nan, inf, 0.5F, -2.5F, 3.5F, 8388609}, {nan, inf, 0, -2, 4, 8388609});
 }
 
 /// Each axis is the output's, or broadcast.
@@ -96,6 +127,68 @@ TEST_CASE("binary functions broadcast along every axis") {
                              [](int a, int b) { return b == 0 ? 0 : a / b; });
   check_binary<std::int64_t>(Function::Modulo, 1, 50,
                              [](std::int64_t a, std::int64_t b) { return (a % b + b) % b; });
+}
+
+TEST_CASE("comparisons, and choosing by them") {
+  using Function = schema::BinaryFunction;
+  Dice dice;
+  for (int round = 0; round < 60; ++round) {
+    INFO("round ", round);
+    const Function function = dice.among({Function::Equal, Function::Less, Function::LessOrEqual});
+    Grid<float> chosen{2, 3, dice.among({1U, 7U, 8U, 32U, 77U})};
+    const auto roll_whole = [&] {
+      Grid<float> grid = roll_operand(dice, chosen, 0, 3);
+      return grid.fill([&](auto... at) { return std::floor(grid.at(at...)); });
+    };
+    const Grid<float> a = roll_whole();
+    const Grid<float> b = roll_whole();
+    Grid<std::uint8_t> holds{2, 3, chosen.channels};
+    holds.fill([&](auto... at) {
+      return a.at(at...) == b.at(at...) ? function != Function::Less
+                                        : function != Function::Equal && a.at(at...) < b.at(at...);
+    });
+    Rig comparison;
+    comparison.input(a, dice.among({0U, 1U}));
+    comparison.input(b);
+    comparison.expect_as(Type::Bool, holds, dice.among({0U, 4U}));
+    comparison.check([&](Writer& writer) { return schema::CreateBinary(writer, function); });
+
+    Rig choice;
+    choice.input_as(Type::Bool, holds);
+    choice.input(a, dice.among({0U, 1U}));
+    choice.input(b);
+    choice.expect(chosen.fill([&](auto... at) { return (holds.at(at...) ? a : b).at(at...); }));
+    choice.check([](Writer& writer) { return schema::CreateSelect(writer); });
+  }
+}
+
+TEST_CASE_TEMPLATE("converting integers to floats", T, std::uint8_t, std::int16_t, std::int32_t) {
+  using Limits = std::numeric_limits<T>;
+  for (const std::uint32_t channels : {1, 9, 70}) {
+    const Grid<T> input = Dice().grid<T>(3, 4, channels, Limits::min(), Limits::max());
+    Rig rig;
+    rig.tolerance = 0;
+    rig.input(input, channels % 2);
+    rig.expect(Grid<float>{3, 4, channels}.fill([&](auto... at) { return input.at(at...); }));
+    rig.check([](Writer& writer) { return schema::CreateConvert(writer); });
+  }
+}
+
+TEST_CASE("converting every float16") {
+  Grid<std::uint16_t> halves{1, 1, 65536};
+  halves.fill([](auto /*y*/, auto /*x*/, std::uint32_t bits) { return bits; });
+  Rig rig;
+  rig.tolerance = 0;
+  rig.input_as(Type::Float16, halves);
+  rig.expect(Grid<float>{1, 1, 65536}.fill([](auto /*y*/, auto /*x*/, std::uint32_t bits) {
+    const auto exponent = static_cast<int>(bits / 1024 % 32);
+    const double fraction = bits % 1024;
+    const double special = fraction == 0 ? INFINITY : NAN;
+    const double size =
+        std::ldexp(fraction + (exponent == 0 ? 0 : 1024), std::max(exponent, 1) - 25);
+    return (exponent == 31 ? special : size) * (bits < 32768 ? 1 : -1);
+  }));
+  rig.check([](Writer& writer) { return schema::CreateConvert(writer); });
 }
 
 TEST_CASE("converting floats to integers rounds towards zero") {

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "steps/rig.hpp"
 
@@ -24,6 +25,9 @@ void check_transposition(std::uint32_t rows, std::uint32_t columns, std::uint32_
   std::vector<schema::Loop> loops{loop(batch, count / batch, count / batch),
                                   loop(columns, piece, rows * piece),
                                   loop(rows, columns * piece, piece)};
+  if ((rows + columns) % 2 == 0) {
+    std::swap(loops[1], loops[2]);
+  }
   if (piece != 1) {
     loops.push_back(loop(piece, 1, 1));
   }
@@ -39,7 +43,7 @@ TEST_CASE("copies transpose elements and pieces of any size") {
     for (const std::uint32_t columns : {1, 2, 3, 4, 9, 16, 67}) {
       check_transposition<float>(rows, columns, 1);
       check_transposition<float>(rows, columns, 2 + (rows + columns) % 19);
-      check_transposition<std::int8_t>(rows, columns, 1 + rows % 3);
+      check_transposition<std::int8_t>(rows, columns, 1 + rows % 4);
     }
   }
 }

@@ -73,7 +73,7 @@ TEST_CASE("resize, copying or weighing") {
   Dice dice;
   for (int round = 0; round < 120; ++round) {
     const bool is_weighted = round % 3 != 0;
-    const Grid<float> image = dice.grid(4, 7, dice.between(1, 36));
+    const Grid<float> image = dice.grid(4, 7, round % 2 == 0 ? 1 : dice.between(2, 36));
     const Table down(dice, image.height, is_weighted ? dice.between(1, 4) : 1);
     const Table across(dice, image.width, is_weighted ? dice.among({1U, 2U, 2U, 4U}) : 1);
     const auto sample = [&](std::uint32_t y, std::uint32_t x, std::uint32_t channel) {

@@ -47,7 +47,7 @@ bool are_close(const std::byte* got, const std::byte* expected, float tolerance)
   std::memcpy(&a, got, sizeof a);
   std::memcpy(&b, expected, sizeof b);
   return a == b || (std::isnan(a) && std::isnan(b)) ||
-         std::fabs(a - b) <= tolerance * (1 + std::fabs(b));
+         (std::isfinite(b) && std::fabs(a - b) <= tolerance * (1 + std::fabs(b)));
 }
 
 }  // namespace

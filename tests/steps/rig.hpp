@@ -82,7 +82,12 @@ class Rig {
   /// `gap` elements follow each pixel, as in a part of a wider tensor.
   template <class T>
   void input(const Grid<T>& grid, std::uint32_t gap = 0) {
-    inputs_.push_back(place(describe(grid, gap), grid.values.data()));
+    input_as(type_of<T>(), grid, gap);
+  }
+  /// For a type that is stored as `T`, such as Bool or Float16.
+  template <class T>
+  void input_as(Type type, const Grid<T>& grid, std::uint32_t gap = 0) {
+    inputs_.push_back(place(describe(type, grid, gap), grid.values.data()));
   }
   /// A flat input.
   template <class T>
@@ -92,7 +97,11 @@ class Rig {
   /// Floats may differ by `tolerance` x (1 + the expected size); other types must be equal.
   template <class T>
   void expect(const Grid<T>& grid, std::uint32_t gap = 0) {
-    outputs_.push_back(place(describe(grid, gap), nullptr));
+    expect_as(type_of<T>(), grid, gap);
+  }
+  template <class T>
+  void expect_as(Type type, const Grid<T>& grid, std::uint32_t gap = 0) {
+    outputs_.push_back(place(describe(type, grid, gap), nullptr));
     const auto* bytes = reinterpret_cast<const std::byte*>(grid.values.data());
     expected_.emplace_back(bytes, bytes + grid.values.size() * sizeof(T));
   }
@@ -120,9 +129,9 @@ class Rig {
   static Parameters parameters_of(flatbuffers::Offset<Parameters>);
 
   template <class T>
-  static schema::Operand describe(const Grid<T>& grid, std::uint32_t gap) {
+  static schema::Operand describe(Type type, const Grid<T>& grid, std::uint32_t gap) {
     return {0,           grid.height, grid.width,           grid.channels, grid.channels + gap,
-            grid.height, 0,           schema::Space::Arena, type_of<T>()};
+            grid.height, 0,           schema::Space::Arena, type};
   }
 
   schema::Operand place(const schema::Operand& shape, const void* values);

@@ -56,8 +56,8 @@ inline std::uint64_t integer_division(schema::BinaryFunction function, std::int6
 }
 
 /// The result's bits, in two's complement.
-inline std::uint64_t combine(schema::BinaryFunction function, std::int64_t a, std::int64_t b,
-                             Type type) {
+inline std::uint64_t combine_integers(schema::BinaryFunction function, std::int64_t a,
+                                      std::int64_t b, Type type) {
   using Function = schema::BinaryFunction;
   const auto left = static_cast<std::uint64_t>(a);
   const auto right = static_cast<std::uint64_t>(b);
@@ -97,6 +97,8 @@ inline std::uint64_t combine(schema::BinaryFunction function, std::int64_t a, st
   }
 }
 
+inline namespace INGOT_ISA {
+
 /// A comparison gives 0 or 1.
 inline float combine(schema::BinaryFunction function, float a, float b) {
   using Function = schema::BinaryFunction;
@@ -114,7 +116,7 @@ inline float combine(schema::BinaryFunction function, float a, float b) {
     case Function::Maximum:
       return a > b || std::isnan(a) ? a : b;
     case Function::Power:
-      return static_cast<float>(std::pow(static_cast<double>(a), static_cast<double>(b)));
+      return static_cast<float>(std::pow(static_cast<Real>(a), static_cast<Real>(b)));
     case Function::PRelu:
       return a < 0 ? a * b : a;
     case Function::Equal:
@@ -135,15 +137,13 @@ inline void combine_elements(schema::BinaryFunction function, Type type, const s
                              const std::byte* b, std::byte* to) {
   if (type != Type::Float32) {
     const std::uint64_t bits =
-        combine(function, read_integer(a, type), read_integer(b, type), type);
+        combine_integers(function, read_integer(a, type), read_integer(b, type), type);
     write_integer(to, is_comparison(function) ? Type::Bool : type, static_cast<std::int64_t>(bits));
     return;
   }
   const float result = combine(function, read_as<float>(a), read_as<float>(b));
   is_comparison(function) ? write_as(to, static_cast<std::uint8_t>(result)) : write_as(to, result);
 }
-
-inline namespace INGOT_ISA {
 
 template <class Function>
 INGOT_NOINLINE void zip_floats(const Runs& runs, Function function) {
@@ -175,6 +175,14 @@ INGOT_NOINLINE void zip_floats(const Runs& runs, Function function) {
   }
 }
 
+template <class Comparison>
+bool compare_floats(const Runs& runs, Comparison holds) {
+  if (suits_groups(runs)) {
+    map_elements<std::uint8_t, float, float>(runs, holds);
+  }
+  return suits_groups(runs);
+}
+
 /// Returns false, having done nothing, for a function or broadcast that has no vector form.
 inline bool binary_floats(const Runs& runs, schema::BinaryFunction function) {
   using Function = schema::BinaryFunction;
@@ -195,16 +203,20 @@ inline bool binary_floats(const Runs& runs, schema::BinaryFunction function) {
       zip_floats(runs, [](Floats a, Floats b) { return divide(a, b); });
       return true;
     case Function::Minimum:
-      // NOLINTNEXTLINE(misc-redundant-expression): a NaN differs from itself.
-      zip_floats(runs, [](Floats a, Floats b) { return choose(a == a, choose(a < b, a, b), a); });
+      zip_floats(runs, [](Floats a, Floats b) { return least_or_nan(a, b); });
       return true;
     case Function::Maximum:
-      // NOLINTNEXTLINE(misc-redundant-expression)
-      zip_floats(runs, [](Floats a, Floats b) { return choose(a == a, choose(a > b, a, b), a); });
+      zip_floats(runs, [](Floats a, Floats b) { return greatest_or_nan(a, b); });
       return true;
     case Function::PRelu:
       zip_floats(runs, [](Floats a, Floats b) { return parametric_relu(a, b); });
       return true;
+    case Function::Equal:
+      return compare_floats(runs, [](float a, float b) { return a == b; });
+    case Function::Less:
+      return compare_floats(runs, [](float a, float b) { return a < b; });
+    case Function::LessOrEqual:
+      return compare_floats(runs, [](float a, float b) { return a <= b; });
     default:
       return false;
   }

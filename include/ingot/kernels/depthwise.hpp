@@ -11,10 +11,10 @@
 
 namespace ingot::detail {
 
-/// The tallest window that the tuned kernel takes.
-inline constexpr std::uint32_t max_depthwise_rows = 16;
-
 inline namespace INGOT_ISA {
+
+/// The tallest window that the tuned kernel takes. Each row costs a pointer on the stack.
+inline constexpr std::uint32_t max_depthwise_rows = lanes == 1 ? 16 : 64;
 
 /// One output row, with the rows of its window that lie in the image.
 struct DepthwiseRow {
@@ -158,6 +158,8 @@ inline void depthwise(const Convolution& job, Range rows) {
     depthwise_rows<5, 2>(job, rows);
   } else if (is(5, 1)) {
     depthwise_rows<5, 1>(job, rows);
+  } else if (lanes > 1 && is(7, 1)) {
+    depthwise_rows<7, 1>(job, rows);
   } else {
     depthwise_rows<0, 0>(job, rows);
   }

@@ -159,6 +159,22 @@ INGOT_INLINE void store(float* to, Floats values, [[maybe_unused]] std::uint32_t
 #endif
 }
 
+/// Unlike `minimum` and `maximum`, this keeps a NaN on every instruction set.
+INGOT_INLINE Floats clamp(Floats x, float low, float high) {
+  // Given a NaN, x86 returns its second operand.
+#if defined(INGOT_AVX512)
+  return _mm512_min_ps(Floats(high), _mm512_max_ps(Floats(low), x));
+#elif defined(INGOT_AVX2)
+  return _mm256_min_ps(Floats(high), _mm256_max_ps(Floats(low), x));
+#elif defined(INGOT_SSE2)
+  return _mm_min_ps(Floats(high), _mm_max_ps(Floats(low), x));
+#elif defined(INGOT_XSIMD)
+  return vminq_f32(vmaxq_f32(x, Floats(low)), Floats(high));
+#else
+  return minimum(maximum(x, low), high);
+#endif
+}
+
 /// Applies a scalar function to each lane.
 template <class Function>
 INGOT_INLINE Floats each_lane(Floats x, Function function) {

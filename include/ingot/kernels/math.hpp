@@ -9,18 +9,20 @@
 namespace ingot::detail {
 inline namespace INGOT_ISA {
 
+/// The type in which the C library is called. The build that folds constants takes double, so that
+/// libraries agree on the rounded result.
+#if defined(INGOT_PORTABLE)
+using Real = double;
+#else
+using Real = float;
+#endif
+
 /// Horner's rule, with the highest coefficient first.
 template <class... Rest>
 INGOT_INLINE Floats polynomial(Floats x, float highest, Rest... rest) {
   Floats sum(highest);
   ((sum = multiply_add(sum, x, Floats(rest))), ...);
   return sum;
-}
-
-/// Unlike `minimum` and `maximum`, this keeps a NaN on every instruction set.
-INGOT_INLINE Floats clamp(Floats x, float low, float high) {
-  x = choose(x < Floats(low), Floats(low), x);
-  return choose(x > Floats(high), Floats(high), x);
 }
 
 /// Within 3 ulp. Results below about 2e-38 are zero.
@@ -49,18 +51,35 @@ INGOT_INLINE Floats hyperbolic_tangent(Floats x) {
   return choose(absolute(x) < Floats(0.3F), near, far);
 }
 
-/// Away from zero, formula 7.1.26 of Abramowitz and Stegun, whose error is below 1.5e-7.
+/// 1 - erf(x) for x >= 0: formula 7.1.26 of Abramowitz and Stegun, whose error is below 1.5e-7.
+INGOT_INLINE Floats error_tail(Floats x) {
+  const Floats t = divide(Floats(1.0F), multiply_add(x, Floats(0.3275911F), Floats(1.0F)));
+  return t * exponential(-x * x) *
+         polynomial(t, 1.061405429F, -1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F);
+}
+
 INGOT_INLINE Floats error_function(Floats x) {
   const Floats size = absolute(x);
   const Floats near = x * Floats(1.12837917F) *
                       polynomial(x * x, 1.0F / 216, -1.0F / 42, 1.0F / 10, -1.0F / 3, 1.0F);
-  const Floats t = divide(Floats(1.0F), multiply_add(size, Floats(0.3275911F), Floats(1.0F)));
-  const Floats tail =
-      t * exponential(-x * x) *
-      polynomial(t, 1.061405429F, -1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F);
+  const Floats tail = error_tail(size);
   const Floats far = choose(x < Floats(0.0F), tail - Floats(1.0F), Floats(1.0F) - tail);
   return choose(size < Floats(0.4F), near, far);
 }
+
+INGOT_INLINE Floats gelu(Floats x) {
+  const Floats beyond = error_tail(absolute(x) * Floats(0.707106781F)) * Floats(0.5F);
+  return x * choose(x < Floats(0.0F), beyond, Floats(1.0F) - beyond);
+}
+
+// NOLINTBEGIN(misc-redundant-expression): a NaN differs from itself.
+INGOT_INLINE Floats least_or_nan(Floats a, Floats b) {
+  return choose(a == a, choose(a < b, a, b), a);
+}
+INGOT_INLINE Floats greatest_or_nan(Floats a, Floats b) {
+  return choose(a == a, choose(a > b, a, b), a);
+}
+// NOLINTEND(misc-redundant-expression)
 
 INGOT_INLINE Floats parametric_relu(Floats x, Floats slope) {
   return choose(x < Floats(0.0F), x * slope, x);

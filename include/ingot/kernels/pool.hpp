@@ -25,12 +25,9 @@ class PoolRow {
       return tap < taps.end ? input_.row<float>(position(window_.y(), y, tap)) : nullptr;
     };
     auto* output = output_.row<float>(y);
-    if (is_maximum && !taps.empty() && fits(2)) {
-      small_maximum<2>(y, taps, output);
-      return;
-    }
-    if (is_maximum && !taps.empty() && fits(3)) {
-      small_maximum<3>(y, taps, output);
+    const bool fills_vectors = !is_flat() || input_.channels % lanes == 0;
+    if (is_maximum && !taps.empty() && fills_vectors && (fits(2) || fits(3))) {
+      fits(2) ? small_maximum<2>(y, taps, output) : small_maximum<3>(y, taps, output);
       return;
     }
     std::uint32_t tap = taps.begin;
@@ -43,6 +40,12 @@ class PoolRow {
 
  private:
   static Floats merge(Floats a, Floats b) { return is_maximum ? maximum(a, b) : a + b; }
+
+  /// Whether neighbouring pixels can be taken as the channels of one.
+  bool is_flat() const {
+    return window_.x().stride() == 1 && input_.pixel_stride == input_.channels &&
+           output_.pixel_stride == output_.channels;
+  }
 
   /// Whether the window is so wide and no taller, and always reaches a column of the image.
   bool fits(std::uint32_t size) const {
@@ -90,7 +93,9 @@ class PoolRow {
     const Axis& axis = window_.x();
     const Floats nothing(is_maximum ? -std::numeric_limits<float>::infinity() : 0.0F);
     const std::size_t tap_step = std::size_t{axis.dilation()} * input_.pixel_stride;
-    for (std::uint32_t x = 0; x < output_.width; ++x) {
+    const Range joined = is_flat() ? interior(axis, input_.width, output_.width) : Range{};
+    for (std::uint32_t x = 0, pixels = 0; x < output_.width; x += pixels) {
+      pixels = x == joined.begin && !joined.empty() ? joined.size() : 1;
       const Range taps = upper == nullptr ? Range{} : taps_inside(axis, x, input_.width);
       const std::size_t first = std::size_t{position(axis, x, taps.begin)} * input_.pixel_stride;
       const float count =
@@ -98,7 +103,8 @@ class PoolRow {
                           : static_cast<float>(total_rows) * static_cast<float>(taps.size());
       const Floats scale(is_maximum || total_rows == 0 ? 1 : 1 / std::max(count, 1.0F));
       float* to = output + std::size_t{x} * output_.pixel_stride;
-      for_each_vector(output_.channels, [&](std::size_t channel, auto used) INGOT_LAMBDA {
+      for_each_vector(std::size_t{pixels} * output_.channels, [&](std::size_t channel,
+                                                                  auto used) INGOT_LAMBDA {
         Floats result = is_first ? nothing : load(to + channel, used);
         for (std::size_t tap = 0, at = first + channel; tap < taps.size(); ++tap, at += tap_step) {
           const Floats value = load(upper + at, used);

@@ -94,11 +94,31 @@ inline void multiply_portably(const Product& job) {
   }
 }
 
-/// For weights that are a plain matrix, with no padding to read.
+/// For fewer columns than a vector has, reading nothing beyond them.
+template <std::size_t pixels>
+void multiply_narrow(const Product& job) {
+  for (std::size_t first = 0; first < job.pixels; first += pixels) {
+    first = std::min(first, job.pixels - pixels);
+    Floats sums[pixels][1];
+    start(sums, job);
+    const float* input = job.input + first * job.input_stride;
+    for (std::size_t at = 0; at < job.depth; ++at) {
+      const Floats row = load(job.weights + at * job.weight_stride, job.columns);
+      INGOT_UNROLL
+      for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+        sums[pixel][0] =
+            multiply_add(row, Floats(input[pixel * job.input_stride + at]), sums[pixel][0]);
+      }
+    }
+    finish(sums, job, first, job.columns);
+  }
+}
+
+/// For weights that are a plain matrix, with no padding to read: one segment, no bias or slopes.
 inline void multiply_unpadded(Product job) {
   const std::uint32_t columns = job.columns;
-  if (columns < lanes) {
-    multiply_portably(job);
+  if (lanes > 1 && columns < lanes) {
+    job.pixels < tile_pixels[1] ? multiply_narrow<1>(job) : multiply_narrow<tile_pixels[1]>(job);
     return;
   }
   job.columns = columns - columns % lanes;

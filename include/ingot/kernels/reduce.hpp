@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -54,6 +56,60 @@ inline void sum_floats(const Image& input, const Image& output, std::uint32_t y,
   });
 }
 
+/// Merges the pixels of one row. With `output_step` above 0, it keeps each partial result.
+template <class Merge>
+void merge_floats(const Image& input, float* to, std::size_t output_step, std::uint32_t y,
+                  Merge merge) {
+  const float* from = input.row<float>(y);
+  const std::size_t width = input.width;
+  const std::size_t input_step = input.pixel_stride;
+  for_each_vector(input.channels, [&](std::size_t channel, auto used) INGOT_LAMBDA {
+    Floats result = load(from + channel, used);
+    for (std::size_t x = 1; x < width; ++x) {
+      if (output_step != 0) {
+        store(to + (x - 1) * output_step + channel, result, used);
+      }
+      result = merge(result, load(from + x * input_step + channel, used));
+    }
+    store(to + (width - 1) * output_step + channel, result, used);
+  });
+}
+
+/// The Maximum along one row.
+inline void greatest_floats(const Image& input, float* to, std::uint32_t y) {
+  if (input.pixel_stride != 1 || input.width < lanes) {
+    merge_floats(input, to, 0, y, [](Floats a, Floats b) { return greatest_or_nan(a, b); });
+    return;
+  }
+  const float* from = input.row<float>(y);
+  Floats result = load(from + input.width - lanes);
+  for (std::size_t x = 0; x + lanes < input.width; x += lanes) {
+    result = greatest_or_nan(result, load(from + x));
+  }
+  *to = fold_lanes(result,
+                   [](float a, float b) { return combine(schema::BinaryFunction::Maximum, a, b); });
+}
+
+/// Returns false, having done nothing, for a reduction that has no vector form.
+inline bool reduce_floats(schema::Reduction reduction, bool is_cumulative, const Image& input,
+                          const Image& output, std::uint32_t y) {
+  using Reduction = schema::Reduction;
+  auto* to = output.row<float>(y);
+  if (is_cumulative) {
+    if (reduction != Reduction::Sum || input.channels == 1) {
+      return false;
+    }
+    merge_floats(input, to, output.pixel_stride, y, [](Floats a, Floats b) { return a + b; });
+  } else if (reduction == Reduction::Sum || reduction == Reduction::Mean) {
+    sum_floats(input, output, y, reduction == Reduction::Mean);
+  } else if (reduction == Reduction::Maximum) {
+    greatest_floats(input, to, y);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 /// Elements of one type, evenly spaced.
 struct Line {
   std::byte* first;
@@ -62,9 +118,27 @@ struct Line {
   std::byte* operator[](std::size_t index) const { return first + index * step; }
 };
 
+/// The first NaN, or else the first of the largest.
+inline std::uint32_t find_largest_float(Line line, std::uint32_t count) {
+  std::uint32_t best = 0;
+  auto largest = read_as<float>(line[0]);
+  for (std::uint32_t index = 0; index < count; ++index) {
+    const auto value = read_as<float>(line[index]);
+    if (std::isnan(value)) {
+      return index;
+    }
+    best = largest < value ? index : best;
+    largest = std::max(largest, value);
+  }
+  return best;
+}
+
 inline std::int64_t find_extreme(schema::Reduction reduction, Line line, std::uint32_t count,
                                  Type type) {
   using Reduction = schema::Reduction;
+  if (reduction == Reduction::ArgMax && type == Type::Float32) {
+    return find_largest_float(line, count);
+  }
   const bool wants_largest = reduction == Reduction::ArgMax || reduction == Reduction::ArgMaxLast;
   const bool wants_last = reduction >= Reduction::ArgMinLast;
   const auto beats = [&](std::uint32_t a, std::uint32_t b) {
@@ -95,8 +169,8 @@ inline void merge_line(schema::Reduction reduction, Line from, Line to, std::uin
   std::int64_t result = read_integer(from[0], type);
   write_integer(to[0], type, result);
   for (std::uint32_t index = 1; index < count; ++index) {
-    result =
-        static_cast<std::int64_t>(combine(merger, result, read_integer(from[index], type), type));
+    result = static_cast<std::int64_t>(
+        combine_integers(merger, result, read_integer(from[index], type), type));
     write_integer(to[index], type, result);
   }
   if (reduction == schema::Reduction::Mean) {

@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "ingot/detail/image.hpp"
 #include "ingot/kernels/floats.hpp"
+#include "ingot/kernels/scalars.hpp"
 
 namespace ingot::detail {
 inline namespace INGOT_ISA {
@@ -26,7 +26,24 @@ inline void resize_nearest(const Image& input, const Image& output, std::uint32_
   const std::byte* row = input.row<std::byte>(source_y);
   auto* to = output.row<std::byte>(y);
   for (std::size_t x = 0; x < output.width; ++x) {
-    std::memmove(to + x * output_step, row + sources_x[x] * input_step, bytes);
+    move_bytes(to + x * output_step, row + sources_x[x] * input_step, bytes);
+  }
+}
+
+/// Two taps along each axis, for a mask or map of one channel.
+inline void resize_plane(const Image& input, const Image& output, const Samples& down,
+                         const Samples& across, std::size_t y) {
+  const float* upper = input.row<float>(down.sources[2 * y]);
+  const float* lower = input.row<float>(down.sources[2 * y + 1]);
+  const float upper_weight = down.weights[2 * y];
+  const float lower_weight = down.weights[2 * y + 1];
+  const auto tap = [&](std::size_t index) {
+    const std::size_t at = std::size_t{across.sources[index]} * input.pixel_stride;
+    return (upper[at] * upper_weight + lower[at] * lower_weight) * across.weights[index];
+  };
+  auto* to = output.row<float>(static_cast<std::uint32_t>(y));
+  for (std::size_t x = 0; x < output.width; ++x) {
+    to[x * output.pixel_stride] = tap(2 * x) + tap(2 * x + 1);
   }
 }
 

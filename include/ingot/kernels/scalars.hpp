@@ -38,15 +38,14 @@ inline void move_bytes(std::byte* to, const std::byte* from, std::size_t bytes) 
   bytes == sizeof(float) ? std::memmove(to, from, sizeof(float)) : std::memmove(to, from, bytes);
 }
 
+/// Without branches, so that compilers vectorise it.
 inline float from_half(std::uint16_t half) {
-  const std::uint32_t size = half & 0x7FFFU;
-  float value = 0;
-  if (size < 0x0400U) {
-    value = static_cast<float>(size) * 0x1p-24F;
-  } else {
-    value = same_bits<float>((size << 13U) + (size >= 0x7C00U ? 0x70000000U : 0x38000000U));
-  }
-  return (half & 0x8000U) != 0 ? -value : value;
+  const std::int32_t size = half & 0x7FFF;
+  const auto tiny = same_bits<std::uint32_t>(static_cast<float>(size) * 0x1p-24F);
+  const std::uint32_t usual =
+      (static_cast<std::uint32_t>(size) << 13U) + (size >= 0x7C00 ? 0x70000000U : 0x38000000U);
+  const std::uint32_t is_tiny = size < 0x0400 ? ~0U : 0U;
+  return same_bits<float>((tiny & is_tiny) | (usual & ~is_tiny) | (half & 0x8000U) << 16U);
 }
 
 /// Rounds to nearest, ties to even.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 
 #include "ingot/kernels/math.hpp"
 
@@ -38,6 +39,30 @@ inline void log_softmax(const float* input, float* output, std::size_t count) {
   for_each_vector(count, [&](std::size_t index, auto used) INGOT_LAMBDA {
     store(output + index, load(input + index, used) - largest - offset, used);
   });
+}
+
+/// For pixels narrower than a vector, whose exponentials are taken together. The output is dense.
+inline void narrow_softmax(const float* input, std::size_t stride, float* output,
+                           std::size_t pixels, std::size_t count) {
+  for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+    const float* from = input + pixel * stride;
+    float largest = *from;
+    for (std::size_t index = 1; index < count; ++index) {
+      largest = std::max(largest, from[index]);
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+      output[pixel * count + index] = from[index] - largest;
+    }
+  }
+  for_each_vector(pixels * count, [&](std::size_t index, auto used) INGOT_LAMBDA {
+    store(output + index, exponential(load(output + index, used)), used);
+  });
+  for (float* to = output; to != output + pixels * count; to += count) {
+    const float scale = 1 / std::accumulate(to + 1, to + count, *to);
+    for (std::size_t index = 0; index < count; ++index) {
+      to[index] *= scale;
+    }
+  }
 }
 
 /// Over two classes, softmax is the sigmoid of each one's lead. The output is dense.

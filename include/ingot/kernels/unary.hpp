@@ -10,8 +10,26 @@
 
 namespace ingot::detail {
 
-/// The rarer functions. They compute in double, so that C libraries agree on the rounded result.
-inline double rare_function(schema::UnaryFunction function, double x) {
+inline std::int64_t integer_function(schema::UnaryFunction function, std::int64_t x, Type type) {
+  const bool is_negative = is_less(x, 0, type);
+  const auto negated = static_cast<std::int64_t>(0 - static_cast<std::uint64_t>(x));
+  switch (function) {
+    case schema::UnaryFunction::Abs:
+      return is_negative ? negated : x;
+    case schema::UnaryFunction::Negate:
+      return negated;
+    case schema::UnaryFunction::Sign:
+      return is_negative ? -1 : static_cast<std::int64_t>(x != 0);
+    case schema::UnaryFunction::Not:
+      return type == Type::Bool ? 1 - x : ~x;
+    default:
+      return x;
+  }
+}
+
+inline namespace INGOT_ISA {
+
+inline Real rare_function(schema::UnaryFunction function, Real x) {
   using Function = schema::UnaryFunction;
   switch (function) {
     case Function::Sign:
@@ -25,7 +43,7 @@ inline double rare_function(schema::UnaryFunction function, double x) {
     case Function::Log:
       return std::log(x);
     case Function::Softplus:
-      return std::fmax(x, 0.0) + std::log1p(std::exp(-std::fabs(x)));
+      return std::fmax(x, Real{0}) + std::log1p(std::exp(-std::fabs(x)));
     case Function::Sin:
       return std::sin(x);
     case Function::Cos:
@@ -52,25 +70,6 @@ inline double rare_function(schema::UnaryFunction function, double x) {
       return x;
   }
 }
-
-inline std::int64_t integer_function(schema::UnaryFunction function, std::int64_t x, Type type) {
-  const bool is_negative = is_less(x, 0, type);
-  const auto negated = static_cast<std::int64_t>(0 - static_cast<std::uint64_t>(x));
-  switch (function) {
-    case schema::UnaryFunction::Abs:
-      return is_negative ? negated : x;
-    case schema::UnaryFunction::Negate:
-      return negated;
-    case schema::UnaryFunction::Sign:
-      return is_negative ? -1 : static_cast<std::int64_t>(x != 0);
-    case schema::UnaryFunction::Not:
-      return type == Type::Bool ? 1 - x : ~x;
-    default:
-      return x;
-  }
-}
-
-inline namespace INGOT_ISA {
 
 template <class Function>
 INGOT_NOINLINE void map_floats(const Runs& runs, Function function) {
@@ -109,10 +108,7 @@ inline void unary_floats(const Runs& runs, schema::UnaryFunction function, float
     case Function::Swish:
       return map_floats(runs, [](Floats x) INGOT_LAMBDA { return x * sigmoid(x); });
     case Function::Gelu:
-      return map_floats(runs, [](Floats x) INGOT_LAMBDA {
-        const Floats half = x * Floats(0.5F);
-        return multiply_add(half, error_function(x * Floats(0.707106781F)), half);
-      });
+      return map_floats(runs, [](Floats x) INGOT_LAMBDA { return gelu(x); });
     case Function::Tanh:
       return map_floats(runs, [](Floats x) INGOT_LAMBDA { return hyperbolic_tangent(x); });
     case Function::Exp:
@@ -123,9 +119,25 @@ inline void unary_floats(const Runs& runs, schema::UnaryFunction function, float
       return map_floats(runs, [](Floats x) { return square_root(x); });
     case Function::Reciprocal:
       return map_floats(runs, [](Floats x) { return divide(Floats(1.0F), x); });
+#if defined(INGOT_XSIMD) && !defined(INGOT_ARMV7)
+    case Function::Floor:
+      return map_floats(runs, [](Floats x) { return xsimd::floor(x); });
+    case Function::Round:
+      return map_floats(runs, [](Floats x) { return xsimd::nearbyint(x); });
+    case Function::Log:
+      return map_floats(runs, [](Floats x) { return xsimd::log(x); });
+    case Function::Softplus:
+      return map_floats(runs, [](Floats x) {
+        return maximum(x, Floats(0.0F)) + xsimd::log1p(exponential(-absolute(x)));
+      });
+    case Function::Sin:
+      return map_floats(runs, [](Floats x) { return xsimd::sin(x); });
+    case Function::Cos:
+      return map_floats(runs, [](Floats x) { return xsimd::cos(x); });
+#endif
     default:
       return runs.each([&](std::size_t run, std::size_t element) {
-        const auto x = static_cast<double>(runs.inputs[0].run<float>(run)[element]);
+        const auto x = static_cast<Real>(runs.inputs[0].run<float>(run)[element]);
         runs.output.run<float>(run)[element] = static_cast<float>(rare_function(function, x));
       });
   }

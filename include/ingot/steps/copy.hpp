@@ -47,14 +47,17 @@ struct Step<schema::Op::Copy> : WholeStep {
       return CopyLoop{static_cast<std::ptrdiff_t>(loop.count()), loop.from_stride() * size,
                       loop.to_stride() * size};
     };
-    const CopyLoop inner = depth == 0 ? CopyLoop{} : loop_at(--depth);
-    const CopyLoop outer = depth == 0 ? CopyLoop{} : loop_at(--depth);
+    CopyBlock block;
+    block.bytes = piece;
+    for (CopyLoop* loop : {&block.inner, &block.outer, &block.planes}) {
+      *loop = depth == 0 ? CopyLoop{} : loop_at(--depth);
+    }
 
     const std::byte* from = input.base + copy.from() * element;
     std::byte* to = call.output().base + copy.to() * element;
     std::ptrdiff_t counters[max_loops] = {};
     for (bool more = true; more;) {
-      copy_pieces(from, to, outer, inner, piece);
+      copy_pieces(from, to, block);
       more = false;
       for (std::uint32_t index = depth; index != 0 && !more; --index) {
         const CopyLoop loop = loop_at(index - 1);

@@ -32,11 +32,9 @@ struct Step<schema::Op::Reduce> : StepDefaults {
     const Image output = call.output();
     const std::size_t element = size_of(input.type);
     const std::size_t output_element = size_of(output.type);
-    const bool is_mean = reduction == schema::Reduction::Mean;
-    const bool is_sum = (is_mean || reduction == schema::Reduction::Sum) && !is_cumulative;
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
-      if (is_sum && input.type == Type::Float32) {
-        sum_floats(input, output, y, is_mean);
+      if (input.type == Type::Float32 &&
+          reduce_floats(reduction, is_cumulative, input, output, y)) {
         continue;
       }
       for (std::size_t channel = 0; channel < input.channels; ++channel) {

@@ -67,6 +67,8 @@ struct Step<schema::Op::Resize> : SamplingStep<schema::Resize> {
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
       if (down.weights == nullptr) {
         resize_nearest(input, output, down.sources[y], across.sources, y);
+      } else if (lanes > 1 && input.channels == 1 && down.taps == 2 && across.taps == 2) {
+        resize_plane(input, output, down, across, y);
       } else if (across.taps == 2) {
         resize_weighted<2>(input, output, down, across, y);
       } else {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "ingot/kernels/scalars.hpp"
 #include "ingot/steps/elementwise.hpp"
@@ -19,6 +20,12 @@ struct Step<schema::Op::Select> : StepDefaults {
   static bool run(const Call& call, Range rows) {
     return for_each_runs(call, rows, [](const Runs& runs) {
       const std::size_t bytes = size_of(runs.output.type);
+      if (bytes == sizeof(std::uint32_t) && suits_groups(runs)) {
+        using Word = std::uint32_t;
+        map_elements<Word, std::uint8_t, Word, Word>(
+            runs, [](std::uint8_t holds, Word a, Word b) { return holds != 0 ? a : b; });
+        return;
+      }
       runs.each([&](std::size_t run, std::size_t element) {
         const bool holds = *runs.inputs[0].at(run, element) != std::byte{0};
         move_bytes(runs.output.at(run, element), runs.inputs[holds ? 1 : 2].at(run, element),

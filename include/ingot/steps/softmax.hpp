@@ -19,13 +19,16 @@ struct Step<schema::Op::Softmax> : StepDefaults {
     const bool is_log = call.parameters<schema::Softmax>().log();
     const Image input = call.input(0);
     const Image output = call.output();
-    const bool is_pairs = !is_log && input.channels == 2 && output.pixel_stride == 2;
+    const bool joins_pixels = !is_log && output.pixel_stride == output.channels;
     while (!rows.empty()) {
       const Range run = input.unbroken(output.unbroken(rows));
       const std::size_t pixels = std::size_t{run.size()} * input.width;
-      if (is_pairs) {
+      if (joins_pixels && input.channels == 2) {
         softmax_of_pairs(input.row<float>(run.begin), input.pixel_stride,
                          output.row<float>(run.begin), pixels);
+      } else if (joins_pixels && lanes > 1 && input.channels < lanes) {
+        narrow_softmax(input.row<float>(run.begin), input.pixel_stride,
+                       output.row<float>(run.begin), pixels, input.channels);
       } else {
         for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
           (is_log ? log_softmax : softmax)(input.pixel<float>(run.begin, pixel),
