@@ -298,6 +298,41 @@ def test_dynamic_quantisation(ingot: Any, form: str, style: str) -> None:
     assert [step["kind"] for step in steps_of(ingot) if step["macs"]] == ["Int8Conv"]
 
 
+@both_signs
+def test_depthwise_integer_sums_are_exact(ingot: Any, kind: type) -> None:
+    x, w = random_bytes(kind, 1, 20, 9, 9), random_bytes(np.uint8, 20, 1, 5, 5)
+    x_zero = np.iinfo(kind).min + 3
+    sums = op.ConvInteger(
+        given(x), w, given(np.array(x_zero, kind)), np.uint8(2), group=20, pads=[2] * 4
+    )
+    (got,) = Model(sums).run(ingot)
+    padded = np.pad(x.astype(int) - x_zero, [(0, 0), (0, 0), (2, 2), (2, 2)])
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (5, 5), axis=(2, 3))
+    np.testing.assert_array_equal(got, np.einsum("ncyxij,cij->ncyx", windows, w[:, 0] - 2.0))
+    assert [step["kind"] for step in steps_of(ingot) if step["macs"]] == ["Depthwise"]
+
+
+@pytest.mark.parametrize("parameters", [(2,), (2, 20)])
+def test_a_dynamically_quantised_lstm_is_the_lstm_of_its_real_weights(
+    ingot: Any, parameters: tuple[int, ...]
+) -> None:
+    stored, meanings, real = [], [], []
+    for rows in (3, 5):
+        stored.append(random_bytes(np.int8, 2, rows, 20))
+        scale = random.uniform(0.002, 0.01, parameters).astype(np.float32)
+        zero = random.integers(-5, 5, parameters).astype(np.int8)
+        meanings += [scale, zero]
+        whole = stored[-1].astype(np.float32) - zero.reshape(2, 1, -1)
+        real.append((whole * scale.reshape(2, 1, -1)).transpose(0, 2, 1))
+    x, bias = given(noise(4, 1, 3)), noise(2, 40)
+    layer = {"direction": "bidirectional", "hidden_size": 5}
+    got, expected = Model(
+        microsoft.DynamicQuantizeLSTM(x, *stored, bias, None, None, None, None, *meanings, **layer),
+        op.LSTM(x, *real, bias, **layer),
+    ).run(ingot)
+    np.testing.assert_allclose(got, expected, atol=1e-6)
+
+
 def float_in_and_out(middle: Callable[[Tensor], Tensor]) -> Model:
     """Two quantised dense layers, with something between them and float at both ends."""
 

@@ -70,7 +70,7 @@ TEST_CASE("normalisation") {
 TEST_CASE("reduction along the width") {
   using schema::Reduction;
   Dice dice;
-  for (const Reduction reduction : {Reduction::Sum, Reduction::Mean, Reduction::Maximum}) {
+  for (const Reduction reduction : {Reduction::Sum, Reduction::Mean, Reduction::Minimum}) {
     for (const std::uint32_t width : lengths) {
       for (const std::uint32_t channels : {1, 5, 20}) {
         INFO(std::string(schema::EnumNameReduction(reduction)), " of ", width, " x ", channels);
@@ -79,13 +79,13 @@ TEST_CASE("reduction along the width") {
         rig.input(input, width % 4 == 3 ? 2 : 0);
         rig.expect(
             Grid<float>{4, 1, channels}.fill([&](std::uint32_t y, std::uint32_t, std::uint32_t at) {
-              float largest = -1;
+              float least = 1;
               const double sum = sum_over(width, [&](std::uint32_t x) {
-                largest = std::max(largest, input.at(y, x, at));
+                least = std::min(least, input.at(y, x, at));
                 return input.at(y, x, at);
               });
               const double divisor = reduction == Reduction::Mean ? width : 1;
-              return reduction == Reduction::Maximum ? largest : sum / divisor;
+              return reduction == Reduction::Minimum ? least : sum / divisor;
             }));
         rig.check([&](Writer& writer) { return schema::CreateReduce(writer, reduction); });
       }

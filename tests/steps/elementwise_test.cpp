@@ -123,6 +123,7 @@ TEST_CASE("binary functions broadcast along every axis") {
   check_binary<float>(Function::Minimum, -2, 2, [](double a, double b) { return std::min(a, b); });
   check_binary<float>(Function::Maximum, -2, 2, [](double a, double b) { return std::max(a, b); });
   check_binary<float>(Function::PRelu, -2, 2, [](double a, double b) { return a < 0 ? a * b : a; });
+  check_binary<std::int32_t>(Function::Subtract, -1e9, 1e9, [](int a, int b) { return a - b; });
   check_binary<std::int32_t>(Function::Divide, -9, 9,
                              [](int a, int b) { return b == 0 ? 0 : a / b; });
   check_binary<std::int64_t>(Function::Modulo, 1, 50,
@@ -162,6 +163,30 @@ TEST_CASE("comparisons, and choosing by them") {
   }
 }
 
+TEST_CASE("masks take any byte but zero as true") {
+  Dice dice;
+  for (const std::uint32_t channels : {1, 9, 70}) {
+    const auto a = dice.grid<std::uint8_t>(2, 3, channels, 0, 4);
+    const auto b = dice.grid<std::uint8_t>(1, 3, channels, 0, 4);
+    Grid<std::uint8_t> result{2, 3, channels};
+    Rig both;
+    both.input_as(Type::Bool, a);
+    both.input_as(Type::Bool, b);
+    both.expect_as(Type::Bool, result.fill([&](auto... at) { return a.at(at...) && b.at(at...); }));
+    both.check(
+        [](Writer& writer) { return schema::CreateBinary(writer, schema::BinaryFunction::And); });
+    Rig negation;
+    negation.input_as(Type::Bool, a);
+    negation.expect_as(Type::Bool, result.fill([&](auto... at) { return a.at(at...) == 0; }));
+    negation.check(
+        [](Writer& writer) { return schema::CreateUnary(writer, schema::UnaryFunction::Not); });
+    Rig number;
+    number.input_as(Type::Bool, a);
+    number.expect(Grid<float>{2, 3, channels}.fill([&](auto... at) { return a.at(at...) != 0; }));
+    number.check([](Writer& writer) { return schema::CreateConvert(writer); });
+  }
+}
+
 TEST_CASE_TEMPLATE("converting integers to floats", T, std::uint8_t, std::int16_t, std::int32_t) {
   using Limits = std::numeric_limits<T>;
   for (const std::uint32_t channels : {1, 9, 70}) {
@@ -191,12 +216,16 @@ TEST_CASE("converting every float16") {
   rig.check([](Writer& writer) { return schema::CreateConvert(writer); });
 }
 
-TEST_CASE("converting floats to integers rounds towards zero") {
-  const Grid<float> input = Dice().grid(3, 4, 19, -100, 100);
-  Rig rig;
-  rig.input(input, 1);
-  rig.expect(Grid<std::int32_t>{3, 4, 19}.fill([&](auto... at) { return input.at(at...); }));
-  rig.check([](Writer& writer) { return schema::CreateConvert(writer); });
+TEST_CASE_TEMPLATE("converting floats rounds towards zero, and wraps", T, std::int32_t,
+                   std::uint8_t) {
+  for (const double largest : {300.0, 1e10}) {
+    const Grid<float> input = Dice().grid(3, 4, 39, -largest, largest);
+    Rig rig;
+    rig.input(input, 1);
+    rig.expect(Grid<T>{3, 4, 39}.fill(
+        [&](auto... at) { return static_cast<std::int64_t>(input.at(at...)); }));
+    rig.check([](Writer& writer) { return schema::CreateConvert(writer); });
+  }
 }
 
 }  // namespace

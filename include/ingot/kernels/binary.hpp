@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -220,6 +221,25 @@ inline bool binary_floats(const Runs& runs, schema::BinaryFunction function) {
     default:
       return false;
   }
+}
+
+/// As `binary_floats`, for masks and for the Int32 sums of a dynamically quantised layer.
+inline bool binary_integers(const Runs& runs, schema::BinaryFunction function) {
+  using Function = schema::BinaryFunction;
+  using Word = std::uint32_t;
+  using Byte = std::uint8_t;
+  const Type type = runs.inputs[0].type;
+  if (!suits_groups(runs)) {
+    return false;
+  }
+  if (type == Type::Int32 && function == Function::Subtract) {
+    map_elements<Word, Word, Word>(runs, [](Word a, Word b) { return a - b; });
+  } else if (type == Type::Bool && function == Function::And) {
+    map_elements<Byte, Byte, Byte>(runs, [](Byte a, Byte b) { return std::min(a, b) != 0; });
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace INGOT_ISA

@@ -75,19 +75,22 @@ void merge_floats(const Image& input, float* to, std::size_t output_step, std::u
   });
 }
 
-/// The Maximum along one row.
-inline void greatest_floats(const Image& input, float* to, std::uint32_t y) {
+/// The Minimum or Maximum along one row.
+template <schema::BinaryFunction function>
+void extreme_floats(const Image& input, float* to, std::uint32_t y) {
+  const auto merge = [](Floats a, Floats b) {
+    return function == schema::BinaryFunction::Minimum ? least_or_nan(a, b) : greatest_or_nan(a, b);
+  };
   if (input.pixel_stride != 1 || input.width < lanes) {
-    merge_floats(input, to, 0, y, [](Floats a, Floats b) { return greatest_or_nan(a, b); });
+    merge_floats(input, to, 0, y, merge);
     return;
   }
   const float* from = input.row<float>(y);
   Floats result = load(from + input.width - lanes);
   for (std::size_t x = 0; x + lanes < input.width; x += lanes) {
-    result = greatest_or_nan(result, load(from + x));
+    result = merge(result, load(from + x));
   }
-  *to = fold_lanes(result,
-                   [](float a, float b) { return combine(schema::BinaryFunction::Maximum, a, b); });
+  *to = fold_lanes(result, [](float a, float b) { return combine(function, a, b); });
 }
 
 /// Returns false, having done nothing, for a reduction that has no vector form.
@@ -103,7 +106,9 @@ inline bool reduce_floats(schema::Reduction reduction, bool is_cumulative, const
   } else if (reduction == Reduction::Sum || reduction == Reduction::Mean) {
     sum_floats(input, output, y, reduction == Reduction::Mean);
   } else if (reduction == Reduction::Maximum) {
-    greatest_floats(input, to, y);
+    extreme_floats<schema::BinaryFunction::Maximum>(input, to, y);
+  } else if (reduction == Reduction::Minimum) {
+    extreme_floats<schema::BinaryFunction::Minimum>(input, to, y);
   } else {
     return false;
   }

@@ -24,7 +24,7 @@ struct Step<schema::Op::Binary> : StepDefaults {
     const schema::BinaryFunction function = call.parameters<schema::Binary>().function();
     return for_each_runs(call, rows, [&](const Runs& runs) {
       const Type type = runs.inputs[0].type;
-      if (type != Type::Float32 || !binary_floats(runs, function)) {
+      if (!(type == Type::Float32 ? binary_floats : binary_integers)(runs, function)) {
         runs.each([&](std::size_t run, std::size_t element) {
           combine_elements(function, type, runs.inputs[0].at(run, element),
                            runs.inputs[1].at(run, element), runs.output.at(run, element));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "ingot/kernels/unary.hpp"
@@ -38,6 +39,9 @@ struct Step<schema::Op::Unary> : StepDefaults {
         for (std::size_t run = 0; run < runs.count; ++run) {
           std::memmove(runs.output.at(run, 0), input.at(run, 0), runs.length * size_of(input.type));
         }
+      } else if (input.type == Type::Bool && unary.function() == schema::UnaryFunction::Not &&
+                 suits_groups(runs)) {
+        map_elements<std::uint8_t, std::uint8_t>(runs, [](std::uint8_t x) { return x == 0; });
       } else {
         runs.each([&](std::size_t run, std::size_t element) {
           const std::int64_t x = read_integer(input.at(run, element), input.type);

@@ -140,8 +140,8 @@ struct Dynamic {
 };
 
 Dynamic quantise_dynamically(Value x) {
-  const auto extreme = [flat = reshape(x, {x.count()})](Reduction reduction) {
-    return reshape(reduce(reduction, flat, {0}), {});
+  const auto extreme = [x](Reduction reduction) {
+    return reshape(reduce(reduction, x, identity_perm(x.rank())), {});
   };
   const Value low = clamp(extreme(Reduction::Minimum), -infinity, 0);
   const Value range = clamp(extreme(Reduction::Maximum), 0, infinity) - low;
@@ -216,6 +216,14 @@ Value conv_integer(Call& call) {
       centred(integers_at(call, 1), spread(call, call.optional_input(3), call.input(1), 0));
   if (!weights.is_constant() || (zero_point && zero_point.count() != 1)) {
     return convolve(call, centred(x, zero_point), weights, {});
+  }
+  // No depthwise step gives Int32, but a float holds the sum of so many products of bytes exactly.
+  constexpr std::int64_t most_exact_terms = 256;
+  if (is_byte(x.type()) && weights.rank() > 2 && weights.size(1) == 1 &&
+      call.integer("group", 1) > 1 &&
+      element_count(sizes(weights.shape(), 1)) <= most_exact_terms) {
+    const Value image = zero_point ? as_float(x) - as_float(zero_point) : as_float(x);
+    return as_int32(convolve(call, image, as_float(weights), {}));
   }
   if (!zero_point || zero_point.is_constant()) {
     return as_int32(convolve(call, whole_values(x, zero_point), as_float(weights), {}));

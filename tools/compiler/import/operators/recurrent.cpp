@@ -11,6 +11,23 @@ namespace {
 
 enum Input : std::uint8_t { signal, weights, recurrence, biases, lengths, hidden, cell, peepholes };
 
+/// ONNX Runtime stores such a layer's W or R as transposed bytes. After the usual inputs come a
+/// scale and a zero point for each, with one number for each direction or for each of its columns.
+Value dequantised(const Call& call, Input which) {
+  const Value bytes = as_float(call.input_of_rank(which, 3));
+  const auto parameter = [&](std::size_t offset, std::string_view what) {
+    const Value given = as_float(call.input_of_rank(peepholes + 2 * which - 1 + offset, 0, 2));
+    return fitted(given.rank() == 2 ? unsqueeze(given, 1) : reshape(given, {given.count(), 1, 1}),
+                  bytes, what);
+  };
+  return swap_last_axes((bytes - parameter(1, "a zero point")) * parameter(0, "a scale"));
+}
+
+Value matrices(const Call& call, Input which) {
+  return call.node().type == "DynamicQuantizeLSTM" ? dequantised(call, which)
+                                                   : call.input_of_rank(which, 3);
+}
+
 struct Gating {
   const NamedActivation* function = nullptr;
   NamedActivation::Parameters parameters{};
@@ -102,7 +119,9 @@ class Layer {
         kind_(kind),
         course_(call.choice("direction", {"forward", "reverse", "bidirectional"})),
         x_(swap_layout(call.input_of_rank(signal, 3))),
-        size_(bounded(call.input_of_rank(recurrence, 3).size(2), 1, "the hidden size")),
+        weights_(matrices(call, weights)),
+        recurrence_(matrices(call, recurrence)),
+        size_(bounded(recurrence_.size(2), 1, "the hidden size")),
         gates_(gate_count(kind) * size_),
         gatings_(read_gatings(call, kind, directions())) {
     if (call.integer("hidden_size", size_) != size_) {
@@ -157,7 +176,8 @@ class Layer {
     if (input > recurrence && !call_.has_input(input)) {
       return filled(call_.builder(), Type::Float32, shape, 0);
     }
-    Value all = call_.input(input);
+    Value all =
+        input > recurrence ? call_.input(input) : (input == weights ? weights_ : recurrence_);
     if (input == hidden || input == cell) {
       if (all.shape() == shape && directions() == 1) {
         call_.repair(fmt::format("added the axis of directions that its {} lacks", what));
@@ -173,6 +193,8 @@ class Layer {
   Cell kind_;
   std::string_view course_;
   Value x_;
+  Value weights_;
+  Value recurrence_;
   std::int64_t size_;
   std::int64_t gates_;
   std::vector<Gating> gatings_;
@@ -306,6 +328,11 @@ void recurrent(Call& call) {
   }
 }
 
+void dynamic_quantize_lstm(Call& call) {
+  call.note("it runs in float on the quantised weights, without rounding its input and state");
+  recurrent<Cell::Lstm>(call);
+}
+
 }  // namespace
 
 Family recurrent_operators() {
@@ -332,6 +359,13 @@ Family recurrent_operators() {
                "output_sequence",
                recurrent<Cell::Rnn>,
                "As GRU"},
+              {"com.microsoft:DynamicQuantizeLSTM",
+               {1},
+               12,
+               "activation_alpha activation_beta activations clip direction hidden_size "
+               "input_forget",
+               dynamic_quantize_lstm,
+               "As LSTM, in float"},
           }};
 }
 
