@@ -105,6 +105,7 @@ TEST_CASE("nothing in the arena is overwritten while it is needed") {
     INFO("seed ", seed);
     Options options;
     options.goal = seed % 4 == 0 ? Goal::speed : Goal::memory;
+    options.threads = seed % 8 == 0 ? 2 : 1;
     const Target& target = find_target(seed % 2 == 0 ? "avx2" : "cortex-m4");
     optimise(graph, target);
     Program program = schedule(graph, target, options);

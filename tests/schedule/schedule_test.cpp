@@ -126,6 +126,25 @@ TEST_CASE("for speed, threads share rings only where they share a cache") {
   CHECK(scheduled(classifier(256), options).steps.front().chain);
 }
 
+TEST_CASE("two threads with caches of their own keep to their own bytes, if there is room") {
+  Options options = with_goal(Goal::speed);
+  options.threads = 2;
+  const Program program = scheduled(classifier(256), options);
+  int sharing = 0;
+  for (const Buffer& a : program.buffers) {
+    for (const Buffer& b : program.buffers) {
+      if (a.space == schema::Space::Arena && b.space == a.space && a.bytes > b.bytes &&
+          b.offset < a.offset + a.bytes && a.offset < b.offset + b.bytes) {
+        CHECK(std::abs(a.offset + a.bytes / 2 - b.offset - b.bytes / 2) <= 64);
+        ++sharing;
+      }
+    }
+  }
+  CHECK(sharing > 0);
+  options.arena_limit = program.arena_bytes - 1;
+  CHECK(scheduled(classifier(256), options).arena_bytes < program.arena_bytes);
+}
+
 TEST_CASE("the same graph and options give the same plan") {
   const AlignedBytes first = compile_graph(classifier(40), with_goal(Goal::memory)).plan;
   const AlignedBytes second = compile_graph(classifier(40), with_goal(Goal::memory)).plan;

@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "compiler/arena/halves.hpp"
 #include "compiler/arena/peak.hpp"
 #include "compiler/arena/place.hpp"
 #include "compiler/lower/lower.hpp"
@@ -91,6 +92,9 @@ Program schedule(const Graph& graph, const Target& target, const Options& option
     const Program program = lowered(false);
     roomy = fastest_within(Cuts(program, false), unlimited);
     if (roomy->program.arena_bytes <= limit) {
+      if (options.threads == 2 && !target.shares_cache && !target.is_microcontroller()) {
+        keep_halves_apart(roomy->program, limit);
+      }
       return std::move(roomy->program);
     }
     roomy = fastest_that_fits(Cuts(program, true), limit);
