@@ -41,6 +41,7 @@ TEST_CASE("unary functions") {
       {Function::Round, [](double x) { return std::nearbyint(x); }},
       {Function::Log, [](double x) { return std::log(x); }, 0.001},
       {Function::Log, [](double x) { return std::log(x); }, -1e-30, 1e-30},
+      {Function::Log, [](double x) { return std::log(x); }, 1, 3e38},
       {Function::Floor, [](double x) { return std::floor(x); }},
       {Function::Softplus, [](double x) { return std::log1p(std::exp(x)); }},
       {Function::Softplus, [](double x) { return std::log1p(std::exp(x)); }, -200, 200},

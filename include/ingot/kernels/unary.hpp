@@ -7,6 +7,7 @@
 #include "ingot/kernels/elementwise.hpp"
 #include "ingot/kernels/math.hpp"
 #include "ingot/kernels/scalars.hpp"
+#include "ingot/kernels/wide_math.hpp"
 
 namespace ingot::detail {
 
@@ -119,21 +120,20 @@ inline void unary_floats(const Runs& runs, schema::UnaryFunction function, float
       return map_floats(runs, [](Floats x) { return square_root(x); });
     case Function::Reciprocal:
       return map_floats(runs, [](Floats x) { return divide(Floats(1.0F), x); });
-#if defined(INGOT_XSIMD) && !defined(INGOT_ARMV7)
+#if defined(INGOT_WIDE_MATH)
     case Function::Floor:
-      return map_floats(runs, [](Floats x) { return xsimd::floor(x); });
+      return map_floats(runs, [](Floats x) { return integer_below(x); });
     case Function::Round:
-      return map_floats(runs, [](Floats x) { return xsimd::nearbyint(x); });
+      return map_floats(runs, [](Floats x) { return nearest_integer(x); });
     case Function::Log:
-      return map_floats(runs, [](Floats x) { return xsimd::log(x); });
+      return map_floats(runs, [](Floats x) INGOT_LAMBDA { return logarithm(x); });
     case Function::Softplus:
-      return map_floats(runs, [](Floats x) {
-        return maximum(x, Floats(0.0F)) + xsimd::log1p(exponential(-absolute(x)));
-      });
+      return map_floats(runs, [](Floats x) INGOT_LAMBDA { return softplus(x); });
     case Function::Sin:
-      return map_floats(runs, [](Floats x) { return xsimd::sin(x); });
     case Function::Cos:
-      return map_floats(runs, [](Floats x) { return xsimd::cos(x); });
+      return map_floats(runs, [=](Floats x) INGOT_LAMBDA {
+        return sine_or_cosine(x, function == Function::Cos);
+      });
 #endif
     default:
       return runs.each([&](std::size_t run, std::size_t element) {
