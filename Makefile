@@ -71,7 +71,7 @@ test-host: build/cmake_install.cmake
 test-%: build/ingot build/%/cmake_install.cmake
 	@scripts/install-packages test $*
 	cmake --build build/$* --parallel $(JOBS)
-	$(CTEST) build/$*
+	$(CTEST) build/$* $(if $(SKIP),--exclude-regex '$(SKIP)')
 
 test-firmware: build/ingot
 	@scripts/install-packages test cortex-m55

@@ -20,6 +20,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 INTERPRETER = ROOT / "tools/engine/build.cpp"
+#: Older releases also search every system header, which takes three times as long.
+TIDY = "clang-tidy-22"
 #: Clang does not know these of GCC's.
 FOREIGN_FLAGS = {"-fno-gnu-unique"}
 
@@ -82,7 +84,7 @@ def passes(unit: Unit, flags: list[str]) -> bool:
         arguments = [*unit.arguments, "-w", f"-I{ROOT / 'tools'}", *library_flags(unit), *flags]
         entry = {"directory": unit.directory, "file": str(unit.file), "arguments": arguments}
         Path(folder, "compile_commands.json").write_text(json.dumps([entry]))
-        command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", "-p", folder]
+        command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", "-p", folder]
         done = subprocess.run([*command, unit.file], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout + done.stderr, flush=True)

@@ -73,6 +73,9 @@ endforeach()
 file(GLOB scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.py)
 # These need the packages, so the Makefile runs them.
 list(FILTER scripts EXCLUDE REGEX "^(firmware|package|python)/")
+if(NOT INGOT_BUILD_EXAMPLES)
+  list(FILTER scripts EXCLUDE REGEX "^examples/|face_detect")
+endif()
 if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
   # QEMU cannot map AddressSanitizer's shadow memory.
   list(FILTER scripts EXCLUDE REGEX "emulated")

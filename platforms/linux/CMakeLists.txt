@@ -1,7 +1,7 @@
 # What `make measure` needs for a Linux target: a plugin for the host's QEMU, and a program for it.
 
 if(CMAKE_CROSSCOMPILING)
-  add_executable(measured_run measured_run.cpp)
+  add_executable(measured_run EXCLUDE_FROM_ALL measured_run.cpp)
   target_include_directories(measured_run PRIVATE ${PROJECT_SOURCE_DIR}/tools)
   target_link_libraries(measured_run PRIVATE ingot::ingot ingot_warnings)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)

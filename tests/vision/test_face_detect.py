@@ -16,8 +16,6 @@ ASTRONAUT = ROOT / "examples/face_detect/astronaut.jpg"
 SHARED = ROOT.parent / "shared"
 GREEN = (0, 255, 0)
 
-pytestmark = pytest.mark.skipif(not PROGRAM.exists(), reason="the examples are not built")
-
 
 def compile_plan(folder, model, *flags):
     plan = folder / "model.plan"
