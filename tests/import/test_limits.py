@@ -109,6 +109,11 @@ def test_a_greedy_file_runs_into_a_stated_limit(ingot, capped, wish):
     assert "limit" in as_model(GREEDY[wish]).refusal(ingot, **capped)
 
 
+def test_a_vast_border_is_refused_before_any_of_it_is_made(ingot, capped):
+    model = Model(op.Pad(given(noise(32, 4)), [0, 2**24, 0, 1], mode="edge"))
+    assert f"[32, {2**24 + 5}] is beyond the limit" in model.refusal(ingot, **capped)
+
+
 @pytest.mark.parametrize("goal", ["speed", "memory"])
 @pytest.mark.parametrize("wish", LARGE)
 def test_large_tensors_do_not_make_compiling_costly(ingot, capped, wish, goal):

@@ -171,6 +171,11 @@ Value apply_pad(Call& call) {
   if (mode == "constant") {
     return pad(x, before, after, pad_value(call, x));
   }
+  Shape padded = x.shape();
+  for (const int axis : axes) {
+    padded[axis] += before[axis] + after[axis];
+  }
+  Builder::check_size(x.type(), padded);
   for (const int axis : axes) {
     if (before[axis] + after[axis] > 0) {
       x = concat({border(call, x, axis, mode, -before[axis], before[axis]), x,
