@@ -10,6 +10,7 @@ cmake_dependent_option(INGOT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVE
                        "NOT CMAKE_SYSTEM_NAME STREQUAL Generic" OFF)
 option(INGOT_FUZZ "Build the libFuzzer programs, which needs Clang" OFF)
 option(INGOT_PORTABLE "Build the interpreter without SIMD, and so without xsimd" OFF)
+set(INGOT_ONLY_STEP "" CACHE STRING "Build the engine and its tests for this kind of step alone")
 option(INGOT_WARNINGS_AS_ERRORS "Fail on a warning in Ingot's own code" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/settings.cmake)

@@ -6,6 +6,8 @@
 #   make deb, make wheel the packages, in build/dist
 #   make test            the tests on this machine, under QEMU, and of the packages
 #   make test-NAME       one part of that, or a further check; docs/building.md lists them
+#   make test-kernel TARGET=avx2 STEP=Conv
+#                        rebuild and test one kind of step on one instruction set
 #   make measure TARGET=aarch64 MODEL=model.onnx [FLAGS='compile options'] [PROFILE=1]
 #                        count the instructions of one inference under QEMU
 #   make lint            formatting and static checks
@@ -22,6 +24,8 @@ EMULATED := aarch64 armv7
 # Beside the host's, the builds that have kernels or sources of their own.
 LINTED := aarch64-dotprod armv7 cortex-m0 cortex-m4 cortex-m55
 
+# CMake's option for a folder of platforms/; nothing for any other name.
+toolchain = $(addprefix --toolchain ,$(wildcard platforms/$1/toolchain.cmake))
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS) --test-dir
 # Lets the packages' builds take objects from this one. In a cached list of dependencies, ccache
 # leaves a path with a space absolute, so another checkout would watch this one's files.
@@ -31,7 +35,7 @@ export CCACHE_BASEDIR := $(if $(word 2,$(CURDIR)),,$(CURDIR))
 .NOTPARALLEL:
 .SECONDARY:
 .PHONY: build/ingot build-packages deb wheel test test-host test-python test-package test-threads \
-  test-differential test-firmware test-flags measure lint clean
+  test-differential test-firmware test-flags test-kernel measure lint clean
 
 build-packages:
 	@scripts/install-packages build
@@ -42,7 +46,8 @@ build/cmake_install.cmake: | build-packages
 
 build/%/cmake_install.cmake: | build-packages
 	@scripts/install-packages $*
-	cmake --preset $* -DCMAKE_UNITY_BUILD=$(UNITY)
+	cmake --preset $(if $(call toolchain,$*),cross -B build/$* $(call toolchain,$*),$*) \
+	  -DCMAKE_UNITY_BUILD=$(UNITY)
 
 build/ingot: build/cmake_install.cmake
 	@cmake --build build --parallel $(JOBS) --target ingot
@@ -78,6 +83,11 @@ test-%: build/ingot build/%/cmake_install.cmake
 test-firmware: build/ingot
 	@scripts/install-packages test cortex-m55 $(EMULATED)
 	$(PYTHON) -m pytest tests/firmware
+
+test-kernel: | build-packages
+	$(if $(and $(TARGET),$(STEP)),,$(error usage: make test-kernel TARGET=avx2 STEP=Conv))
+	@scripts/install-packages $(if $(call toolchain,$(TARGET)),test '$(TARGET)')
+	@JOBS=$(JOBS) PYTHON=$(PYTHON) scripts/test-kernel '$(TARGET)' '$(STEP)'
 
 test-flags: build/ingot
 	@scripts/install-packages test cortex-m55 $(EMULATED)

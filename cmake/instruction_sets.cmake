@@ -1,16 +1,19 @@
-# The one list of instruction sets, from which come the engine's builds and the kernel tests.
-# It leaves their names in `ingot_instruction_sets`, plainest first, and for each NAME:
+# How to build for, and how to detect, each instruction set that this kind of processor may have.
+# The engine's builds and the compiler's default target come from here. It leaves their names in
+# `ingot_known_instruction_sets`, plainest first; those to build in `ingot_instruction_sets`; and:
 #   ingot_flags_NAME  the compiler's flags
 #   ingot_probe_NAME  a C++ expression that is true on a CPU that has it
 
 set(INGOT_ONLY_INSTRUCTION_SETS "" CACHE STRING "Build for these alone; empty for all")
 
+set(ingot_known_instruction_sets)
 set(ingot_instruction_sets)
 macro(ingot_instruction_set name probe)
+  list(APPEND ingot_known_instruction_sets ${name})
+  set(ingot_probe_${name} "${probe}")
+  set(ingot_flags_${name} ${ARGN})
   if(NOT INGOT_ONLY_INSTRUCTION_SETS OR "${name}" IN_LIST INGOT_ONLY_INSTRUCTION_SETS)
     list(APPEND ingot_instruction_sets ${name})
-    set(ingot_probe_${name} "${probe}")
-    set(ingot_flags_${name} ${ARGN})
   endif()
 endmacro()
 
@@ -31,9 +34,7 @@ if(CMAKE_CROSSCOMPILING AND INGOT_TARGET)
 endif()
 
 ingot_instruction_set(portable true -DINGOT_PORTABLE)
-if(INGOT_PORTABLE)
-  return()
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(avx512 avx2 fma avx512f avx512bw avx512dq avx512vl)
   ingot_x86_instruction_set(sse2 sse2)
   ingot_x86_instruction_set(avx2 avx2 fma)
@@ -46,4 +47,9 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm)" AND CMAKE_SIZEOF_VOID_P E
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm)")
   ingot_instruction_set(armv7 "(getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0"
                         -march=armv7-a -mfpu=neon)
+endif()
+if(INGOT_PORTABLE)
+  set(ingot_instruction_sets portable)
+elseif(NOT ingot_instruction_sets)
+  message(FATAL_ERROR "INGOT_ONLY_INSTRUCTION_SETS has none of: ${ingot_known_instruction_sets}")
 endif()

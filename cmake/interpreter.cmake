@@ -8,13 +8,18 @@ find_program(INGOT_FLATC flatc NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(ingot_generated_headers ${generated}/include)
 ingot_stage_flatbuffers(${ingot_generated_headers})
-foreach(schema vocabulary plan)
-  set(source ${PROJECT_SOURCE_DIR}/include/ingot/${schema}.fbs)
+set(format ingot/detail/format)
+file(MAKE_DIRECTORY ${ingot_generated_headers}/${format})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+             ${PROJECT_SOURCE_DIR}/include/${format}/tensor.fbs)
+foreach(schema ${format}/vocabulary.fbs ingot/plan.fbs)
+  set(source ${PROJECT_SOURCE_DIR}/include/${schema})
+  cmake_path(GET schema STEM stem)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
   execute_process(COMMAND ${INGOT_FLATC} --cpp --scoped-enums -o ${generated}/fresh ${source}
                   COMMAND_ERROR_IS_FATAL ANY)
-  ingot_copy_privately(${generated}/fresh/${schema}_generated.h
-                       ${ingot_generated_headers}/ingot/${schema}_generated.h)
+  ingot_copy_privately(${generated}/fresh/${stem}_generated.h
+                       ${ingot_generated_headers}/${format}/${stem}_generated.h)
 endforeach()
 
 add_library(ingot_interpreter INTERFACE)

@@ -13,12 +13,11 @@ function(ingot_copy_privately source destination)
   string(REPLACE "IsConstTrue" "IngotIsConstTrue" text "${text}")
   # FlatBuffers takes an Arduino to lack the standard library, which Ingot needs anyway.
   string(REPLACE "ARDUINO" "INGOT_FB_ARDUINO" text "${text}")
-  # detail/build.hpp explains these namespaces. Public types hold the vocabulary's enums.
-  set(schema "namespace INGOT_DETAIL {\nnamespace schema {")
-  if(source MATCHES "vocabulary_generated.h$")
-    set(schema "namespace internal {\nnamespace vocabulary {\nnamespace flatbuffers = detail::flatbuffers;")
-  endif()
-  string(REPLACE "namespace detail {\nnamespace schema {" "${schema}" text "${text}")
+  # detail/config/build.hpp explains this namespace.
+  string(REPLACE "namespace detail {\nnamespace schema {" "namespace INGOT_DETAIL {\nnamespace schema {"
+         text "${text}")
+  # The public enums are written by hand.
+  string(REPLACE "\"tensor_generated.h\"" "\"ingot/tensor.hpp\"" text "${text}")
   set(fresh ${PROJECT_BINARY_DIR}/generated/fresh/private.h)
   file(WRITE ${fresh} "// Changed by Ingot's build, which gives FlatBuffers private names.\n${text}")
   file(COPY_FILE ${fresh} ${destination} ONLY_IF_DIFFERENT)

@@ -1,7 +1,7 @@
 // Compiled with the flags of the target that has a model, and never linked. compile_model.cmake
 // reads this string from the object file.
 
-#include "ingot/detail/target.hpp"
+#include "ingot/detail/kernels/isa.hpp"
 
 // Debian's and Raspberry Pi's 32-bit compilers assume no NEON, though nearly every board has it.
 #if defined(__linux__) && defined(__arm__) && defined(__ARM_FP) && !defined(__ARM_NEON) && \

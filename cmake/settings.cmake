@@ -23,7 +23,7 @@ target_compile_options(ingot_warnings INTERFACE
   # Clang 19 reports a deprecated call inside libstdc++ 12's own std::stable_sort.
   $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   $<$<BOOL:${INGOT_WARNINGS_AS_ERRORS}>:-Werror>)
-# All of Ingot's own code links this; see ingot/detail/flatbuffers.hpp.
+# All of Ingot's own code links this; see ingot/detail/format/flatbuffers.hpp.
 target_compile_definitions(ingot_warnings INTERFACE INGOT_OWN_CODE)
 
 # For code that is never hot, where a lower level builds much sooner.

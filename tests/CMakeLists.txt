@@ -1,7 +1,7 @@
 # Each folder here that holds C++ becomes one program, test_FOLDER, so a new file or folder needs no
 # edit.
 
-set(interpreter_only vision)
+set(interpreter_only catalogue vision)
 set(without_importer graph optimise lower schedule arena interpreter quantise engine files)
 
 find_package(Threads REQUIRED)
@@ -18,6 +18,26 @@ function(ingot_test name sources)
   target_link_libraries(test_${name} PRIVATE
     ${ARGN} ingot::ingot ingot_test_main ingot_warnings ingot_quick_build Threads::Threads)
   add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+# Under INGOT_ONLY_STEP, leaves in the list only the rig and the tests that make such a step.
+function(ingot_keep_tests_of_step list)
+  if(NOT INGOT_ONLY_STEP)
+    return()
+  endif()
+  set(kept)
+  foreach(source IN LISTS ${list})
+    file(STRINGS ${source} uses REGEX "Create${INGOT_ONLY_STEP}(Direct)?\\(")
+    if(uses)
+      list(APPEND kept ${source})
+    endif()
+  endforeach()
+  if(NOT kept)
+    message(FATAL_ERROR "no test in tests/steps makes a step of the kind '${INGOT_ONLY_STEP}'")
+  endif()
+  set_source_files_properties(steps/rig.cpp PROPERTIES
+                              COMPILE_DEFINITIONS INGOT_ONLY_STEP=${INGOT_ONLY_STEP})
+  set(${list} ${kept} steps/rig.cpp PARENT_SCOPE)
 endfunction()
 
 if(NOT INGOT_BUILD_TOOLS)
@@ -46,6 +66,7 @@ endif()
 foreach(folder IN LISTS folders)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(folder STREQUAL steps)
+    ingot_keep_tests_of_step(sources)
     ingot_test(${folder} "${sources}" ingot_engine)
   elseif(folder IN_LIST interpreter_only)
     ingot_test(${folder} "${sources}")

@@ -1,4 +1,13 @@
-/* The types of the C interface. `ingot export` writes its functions, once for each model. */
+/* The types of the C interface. `ingot export` writes its functions, once for each model.
+ *
+ *     float first_score(ingot_tensor scores) {
+ *       const int8_t level = *(const int8_t*)scores.data;
+ *       return (float)(level - scores.zero_point) * scores.scale;
+ *     }
+ *
+ * What a tensor points to lasts as long as its plan and arena. A net serves one thread at a time.
+ * interpreter.hpp states what a run does to its inputs and outputs.
+ */
 #ifndef INGOT_C_TYPES_H
 #define INGOT_C_TYPES_H
 
@@ -30,6 +39,7 @@ typedef enum {
   INGOT_LOST_STATE      /* Something else, such as another net, overwrote the state. */
 } ingot_status;
 
+/* As ingot::Type, in type.hpp. */
 typedef enum {
   INGOT_FLOAT32,
   INGOT_INT8,

@@ -1,6 +1,27 @@
+// Runs a plan in an arena that the caller provides.
+//
+//     ingot::Status detect(const ingot::Plan& plan, ingot::Span<std::byte> arena,
+//                          void (*fill)(ingot::Span<float> image)) {
+//       auto net = ingot::Interpreter<>::open(plan, arena);
+//       if (!net) { return net.error(); }
+//       auto image = net->input<float>("image", {1, 3, 240, 320});
+//       if (!image) { return image.error(); }
+//       fill(*image);
+//       return net->run();
+//     }
+//
+// - The arena has at least `Plan::arena_bytes`, aligned to `arena_alignment`. It and the plan's
+//   bytes must outlive the interpreter.
+// - Once a plan has opened, no run touches other memory than those two, its external inputs and a
+//   bounded stack, whatever the plan and the inputs hold.
+// - A run leaves its inputs as they were, and its outputs last until the next run; but see
+//   `TensorInfo::preserved`. After a run that failed, the outputs mean nothing.
+// - Nets may take turns in one arena, where each overwrites the others' tensors. A run whose state
+//   has been overwritten is refused.
+// - An interpreter and its arena serve one thread at a time. Copies share the arena and the state.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
@@ -9,9 +30,10 @@
 #include <string_view>
 #include <type_traits>
 
-#include "ingot/detail/kernel_table.hpp"
-#include "ingot/detail/state_guard.hpp"
-#include "ingot/detail/target.hpp"
+#include "ingot/detail/kernels/advice.hpp"
+#include "ingot/detail/run/bind.hpp"
+#include "ingot/detail/run/state_guard.hpp"
+#include "ingot/kernels.hpp"
 #include "ingot/plan.hpp"
 #include "ingot/run_options.hpp"
 
@@ -22,7 +44,7 @@
 #endif
 
 namespace ingot::INGOT_DETAIL {
-template <class KernelList, class Ports>
+template <class Net, class Ports>
 class CInterface;
 }
 
@@ -30,29 +52,7 @@ namespace ingot {
 inline namespace INGOT_BUILD {
 inline namespace INGOT_ISA {
 
-/// The instruction set that this translation unit's kernels are built for.
-inline constexpr const char* instruction_set = INGOT_ISA_NAME;
-
-/// A kind of step, such as `Kernel::Conv`.
-using Kernel = detail::schema::Op;
-
-/// The kernels to link. `ingot export` writes the list that a plan needs.
-template <Kernel... kinds>
-using Kernels = detail::KernelList<kinds...>;
-using AllKernels = detail::EveryKernel;
-
-/// Runs a plan in an arena. It owns neither, allocates nothing, and is cheap to copy.
-///
-///     auto net = ingot::Interpreter<>::open(plan_bytes, arena);
-///     if (!net) { return report(net.error()); }
-///     auto image = net->input<float>("image", {1, 3, 240, 320});
-///     ...
-///     if (auto status = net->run(); !status) { return report(status.error()); }
-///
-/// A run leaves its inputs as they were, and its outputs last until the next run; but see
-/// `TensorInfo::preserved`. Nets may take turns in one arena, where each overwrites the others'
-/// tensors. A run whose state has been overwritten is refused. Copies share one arena and one
-/// state.
+/// It owns nothing, allocates nothing, and is cheap to copy. kernels.hpp has the lists of kernels.
 template <class KernelList = AllKernels>
 class Interpreter {
  public:
@@ -70,6 +70,7 @@ class Interpreter {
     return opened;
   }
 
+  /// The same, after `Plan::open`.
   static Result<Interpreter> open(Span<const std::byte> plan, Span<std::byte> arena,
                                   Checksum checksum = Checksum::verify) {
     const Result<Plan> opened = Plan::open(plan, checksum);
@@ -171,6 +172,8 @@ class Interpreter {
   /// Zeroes the inputs that --state carries from one run to the next.
   void reset_state() { state_.reset(resting()); }
 
+  /// Fails if an input was not supplied, the state is lost, or an index in the data is out of
+  /// range.
   Status run(const RunOptions& options = {}) {
     const bool is_intact = state_.is_intact(resting());
     Status status = is_intact ? routines().run(plan_, memory_, options) : detail::lost_state();
@@ -183,7 +186,7 @@ class Interpreter {
   /// The instruction set of the kernels, such as "avx2" or "portable".
   static const char* instruction_set() { return routines().instruction_set; }
 
-  /// Whether a step's packing or scratch does not suit this build, so that it runs portably.
+  /// Whether a step runs on a portable kernel, as this build's do not take its packing or scratch.
   bool falls_back(std::size_t step) const {
     return step < plan_.step_count() && routines().falls_back(plan_, step);
   }
@@ -250,4 +253,4 @@ class Interpreter {
 }  // namespace ingot
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

@@ -1,14 +1,24 @@
+// A compiled model, before it has an arena.
+//
+//     std::size_t ram_for(ingot::Span<const std::byte> file) {
+//       const ingot::Result<ingot::Plan> plan = ingot::Plan::open(file);
+//       return plan ? plan->arena_bytes() : 0;
+//     }
+//
+// Any bytes may be opened: what is no sound plan is refused. They must be aligned to
+// `plan_alignment`, and stay unchanged while the plan is in use. A `Plan` is one pointer, and any
+// number of threads and interpreters may share it. plan.fbs defines the format.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
-#include "ingot/detail/container.hpp"
-#include "ingot/detail/ports.hpp"
+#include "ingot/detail/format/container.hpp"
+#include "ingot/detail/format/ports.hpp"
 #include "ingot/span.hpp"
 #include "ingot/status.hpp"
 #include "ingot/tensor.hpp"
@@ -20,16 +30,18 @@ inline constexpr std::size_t arena_alignment = 64;
 /// The alignment that a plan's bytes must have. At `arena_alignment` wide vectors load faster.
 inline constexpr std::size_t plan_alignment = detail::plan_alignment;
 
-/// A plan linked into the program may skip its checksum. All else is verified either way.
-enum class Checksum : std::uint8_t { verify, skip };
+/// All else is verified either way.
+enum class Checksum : std::uint8_t {
+  verify,  ///< Read every byte, to find damage in storage or on the way.
+  skip,    ///< For a plan that is linked into the program.
+};
 
 class Plan;
 namespace INGOT_DETAIL {
 inline const schema::Plan& root_of(const Plan& plan);
 }
 
-/// A plan's bytes with their structure verified, which tells how large an arena to provide.
-/// It copies nothing, so the bytes must outlive it.
+/// A plan's bytes with their structure verified. `Interpreter::open` verifies its steps.
 class Plan {
  public:
   /// Only to assign to: any other use stops the program.
@@ -46,7 +58,9 @@ class Plan {
     return Plan(root);
   }
 
+  /// All the RAM that a run needs, beside the stack. One byte less is refused.
   INGOT_PER_BUILD std::size_t arena_bytes() const { return root().arena_bytes(); }
+  /// The --threads and --target that it was compiled with. It runs on any build, and on one thread.
   INGOT_PER_BUILD std::size_t threads() const { return root().threads(); }
   INGOT_PER_BUILD std::string_view target() const { return detail::text_of(root().target()); }
   INGOT_PER_BUILD std::size_t step_count() const { return root().steps()->size(); }
@@ -86,4 +100,4 @@ inline const detail::schema::Plan& detail::root_of(const Plan& plan) {
 }  // namespace ingot
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

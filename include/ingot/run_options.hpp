@@ -1,6 +1,15 @@
+// The callbacks that a run may use.
+//
+//     struct Watchdog {
+//       void operator()(std::size_t step);
+//     } watchdog;
+//     const ingot::RunOptions options{{}, {}, watchdog};
+//
+// They refer to function objects, which must outlive the run. The interpreter calls each on the
+// thread that called `run`. None may use that interpreter or its arena, but to fill a request.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
@@ -56,4 +65,4 @@ struct RunOptions {
 }  // namespace ingot
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

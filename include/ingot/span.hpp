@@ -1,6 +1,13 @@
+// A pointer and a length, as std::span is in C++20.
+//
+//     float first(ingot::Span<const float> values) { return values.empty() ? 0 : values[0]; }
+//     const float weights[] = {1, 2, 3};
+//     const float one = first(weights);
+//
+// A span owns nothing, so its elements must outlive it. Indices are not checked.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
@@ -44,4 +51,4 @@ class Span {
 }  // namespace ingot
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

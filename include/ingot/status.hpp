@@ -1,6 +1,19 @@
+// How the interpreter reports failure: as a value, which the compiler warns of ignoring.
+//
+//     std::size_t index_or_zero(const ingot::Result<std::size_t>& index, void (*log)(const char*))
+//     {
+//       if (!index) {
+//         log(index.error().message());
+//         return 0;
+//       }
+//       return *index;
+//     }
+//
+// A message is one line, cut at 221 bytes, with no control characters. It lies in its `Error`, and
+// lasts as long as that does.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
@@ -9,8 +22,9 @@
 
 namespace ingot {
 
+/// What a program may act on. `Error::message` has the particulars.
 enum class ErrorCode : std::uint8_t {
-  none,
+  none,            ///< Success.
   damaged_plan,    ///< Not a plan, cut short, corrupt, or failing verification.
   newer_plan,      ///< Written in a later format than this interpreter reads.
   missing_kernel,  ///< The plan needs a kernel that this build left out.
@@ -119,4 +133,4 @@ class [[nodiscard]] Result : public Status {
 }  // namespace ingot
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

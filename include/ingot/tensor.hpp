@@ -1,6 +1,13 @@
+// Descriptions of a plan's inputs and outputs. None of them owns what it points to.
+//
+//     float real_value(const ingot::TensorInfo& output, std::int8_t level) {
+//       return static_cast<float>(level - output.zero_point) * output.scale;
+//     }
+//
+// A tensor is dense and row-major, in the layout that the model gives it.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
@@ -12,10 +19,16 @@
 
 namespace ingot {
 
+/// Sizes, outermost first. A scalar has none.
 using Shape = Span<const std::uint32_t>;
 
-/// Where an input's values come from: `Source::Arena`, `External`, `Rows` or `State`.
-using Source = detail::schema::Source;
+/// Where an input's values come from. An output's is always `Arena`.
+enum class Source : std::uint8_t {
+  Arena,     ///< The caller writes them into the arena before a run.
+  External,  ///< They stay in the caller's memory, which `bind_input` names: --external-input.
+  Rows,      ///< A run asks `RunOptions::read_rows` for a few rows at a time: --camera-rows.
+  State,     ///< The previous run left them in the arena: --state.
+};
 
 /// An input or output of a plan. Its name and shape point into the plan.
 struct TensorInfo {
@@ -68,4 +81,4 @@ struct Output {
 }  // namespace ingot
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

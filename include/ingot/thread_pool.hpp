@@ -1,8 +1,12 @@
+// Optional, and the one header here that allocates: an executor on POSIX threads.
+//
+//     ingot::ThreadPool pool(2);  // as many as the plan's `threads()`
+//     const ingot::RunOptions options{pool, {}, {}};
+//
+// A pool serves one run at a time, and must outlive it. It allocates only when it is constructed.
 #pragma once
 
-// Optional, and the one header here that allocates: an executor on POSIX threads.
-
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <pthread.h>
@@ -19,12 +23,7 @@ namespace ingot {
 // and with it atomic instructions that an older core lacks. So it uses neither.
 inline namespace INGOT_BUILD {
 
-/// Runs the bands of a plan compiled with --threads, for one caller at a time.
-///
-///     ingot::ThreadPool pool(net->plan().threads());
-///     ingot::RunOptions options;
-///     options.executor = pool;
-///
+/// Runs the bands of a plan compiled with --threads.
 /// A band lasts microseconds, so workers spin between bands; they sleep once a run is over.
 class ThreadPool {
  public:
@@ -154,4 +153,4 @@ class ThreadPool {
 }  // namespace ingot
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

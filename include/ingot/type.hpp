@@ -1,19 +1,36 @@
+// The types of tensors' elements.
+//
+//     static_assert(ingot::type_of<float>() == ingot::Type::Float32);
+//     static_assert(ingot::size_of(ingot::Type::Int16) == 2);
+//
+// Elements are in the processor's byte order, which must be little-endian. Plans store these
+// numbers, so they never change.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
-#include "ingot/detail/flatbuffers.hpp"
-#include "ingot/vocabulary_generated.h"
-
 namespace ingot {
 
-/// The type of a tensor's elements: `Type::Float32`, `Type::Int8`, `Type::UInt8` and so on.
-using Type = detail::schema::Type;
+enum class Type : std::uint8_t {
+  Float32,  ///< `float`, in which a model computes unless it is quantised.
+  Int8,     ///< `std::int8_t`, in which a quantised model computes.
+  UInt8,    ///< `std::uint8_t`, such as a frame's bytes.
+  Int32,    ///< `std::int32_t`.
+  Int64,    ///< `std::int64_t`, such as indices and labels.
+  Bool,     ///< A byte that is 0 or 1.
+  Float16,  ///< IEEE 754 half precision, which C++17 has no type for. It is only moved and
+            ///< converted.
+  Float64,  ///< `double`, which is computed without SIMD.
+  Int16,    ///< `std::int16_t`, such as samples of sound.
+  UInt16,   ///< `std::uint16_t`.
+  UInt32,   ///< `std::uint32_t`.
+  UInt64,   ///< `std::uint64_t`.
+};
 
 inline namespace INGOT_BUILD {
 
@@ -44,7 +61,7 @@ constexpr std::size_t size_of(Type type) {
 constexpr const char* name_of(Type type) {
   constexpr const char* names[] = {"float32", "int8",    "uint8", "int32",  "int64",  "bool",
                                    "float16", "float64", "int16", "uint16", "uint32", "uint64"};
-  return type <= Type::MAX ? names[static_cast<std::size_t>(type)] : "unknown";
+  return size_of(type) != 0 ? names[static_cast<std::size_t>(type)] : "unknown";
 }
 
 /// The `Type` of a C++ element type.
@@ -78,4 +95,4 @@ constexpr bool is_float(Type type) {
 }  // namespace ingot
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

@@ -10,7 +10,7 @@
 namespace board {
 namespace {
 
-enum class Call : std::uint8_t {
+enum class Operation : std::uint8_t {
   open = 0x01,
   close = 0x02,
   write = 0x05,
@@ -19,7 +19,7 @@ enum class Call : std::uint8_t {
   exit = 0x20
 };
 
-std::int32_t call(Call operation, std::initializer_list<std::uintptr_t> arguments) {
+std::int32_t call(Operation operation, std::initializer_list<std::uintptr_t> arguments) {
   // No call may come between these variables and the instruction, so this one is made first.
   const std::uintptr_t* const first = arguments.begin();
   register auto result asm("r0") = static_cast<std::int32_t>(operation);
@@ -42,7 +42,7 @@ std::uintptr_t word(T value) {
 void exit(bool succeeded) {
   constexpr std::uintptr_t application_exit = 0x20026;
   for (;;) {
-    call(Call::exit, {application_exit, succeeded ? 0U : 1U});
+    call(Operation::exit, {application_exit, succeeded ? 0U : 1U});
   }
 }
 
@@ -69,26 +69,26 @@ void require(bool holds, const char* complaint) {
 }
 
 File::File(const char* path, Mode mode)
-    : handle_(call(Call::open, {word(path), word(mode), std::strlen(path)})) {}
+    : handle_(call(Operation::open, {word(path), word(mode), std::strlen(path)})) {}
 
 File::~File() {
-  call(Call::close, {word(handle_)});
+  call(Operation::close, {word(handle_)});
 }
 
 std::size_t File::size() const {
-  const std::int32_t length = call(Call::length, {word(handle_)});
+  const std::int32_t length = call(Operation::length, {word(handle_)});
   require(length >= 0, "a file cannot be opened");
   return static_cast<std::size_t>(length);
 }
 
 void File::read(Span<std::byte> bytes) const {
-  require(call(Call::read, {word(handle_), word(bytes.data()), bytes.size()}) == 0,
+  require(call(Operation::read, {word(handle_), word(bytes.data()), bytes.size()}) == 0,
           "a file is cut short");
 }
 
 void File::write(Span<const std::byte> bytes) const {
   // No complaint: it may be the console that has failed.
-  if (call(Call::write, {word(handle_), word(bytes.data()), bytes.size()}) != 0) {
+  if (call(Operation::write, {word(handle_), word(bytes.data()), bytes.size()}) != 0) {
     exit(false);
   }
 }

@@ -4,9 +4,9 @@ import re
 import shutil
 from pathlib import Path
 
-from .trial import BUILD, ROOT, MeasureError, Outcome, Trial, build, call
+from .trial import BUILD, ROOT, MeasureError, Outcome, Trial, build, call, targets_of
 
-TARGETS = ("cortex-m0", "cortex-m4", "cortex-m7", "cortex-m33", "cortex-m55")
+TARGETS = targets_of("cortex-m")
 PROGRAMS = ROOT / "platforms/cortex-m/measure"
 
 # The heap, operator new and delete but for their placement forms, and exception support.

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from .trial import MeasureError, Outcome, Trial, build, call
+from .trial import MeasureError, Outcome, Trial, build, call, targets_of
 
-TARGETS = ("aarch64", "aarch64-dotprod", "armv7")
+TARGETS = targets_of("linux")
 RUN_ENDS = -2  # as in platforms/linux/marks.hpp
 
 
 def emulate(trial: Trial) -> Outcome:
-    plugin = build("default", "count_instructions") / "platforms/linux/libcount_instructions.so"
+    plugin = build(None, "count_instructions") / "platforms/linux/libcount_instructions.so"
     folder = build(trial.target, "measured_run") / "platforms/linux"
     emulator = (folder / "emulator.txt").read_text().split()
     inputs, outputs = trial.work / "inputs.bin", trial.work / "outputs.bin"

@@ -45,10 +45,20 @@ def call(*words: str | Path, folder: Path | None = None) -> str:
     return done.stdout
 
 
-def build(preset: str, target: str) -> Path:
-    """Builds one CMake target, configuring only the first time; returns the build folder."""
-    folder = BUILD if preset == "default" else BUILD / preset
+def targets_of(family: str) -> tuple[str, ...]:
+    """The folders of platforms/ whose toolchain files build on that of `family`."""
+    files = sorted(ROOT.glob("platforms/*/toolchain.cmake"))
+    return tuple(file.parent.name for file in files if f"/../{family}/" in file.read_text())
+
+
+def build(platform: str | None, target: str) -> Path:
+    """Builds one CMake target, for a folder of platforms/ or for the host; returns the folder."""
+    folder = BUILD / platform if platform else BUILD
+    toolchain = ROOT / f"platforms/{platform}/toolchain.cmake"
+    preset: tuple[str | Path, ...] = (
+        ("cross", "-B", folder, "--toolchain", toolchain) if platform else ("default",)
+    )
     if not (folder / "cmake_install.cmake").exists():
-        call("cmake", "-S", ROOT, "--preset", preset)
+        call("cmake", "-S", ROOT, "--preset", *preset)
     call("cmake", "--build", folder, "--target", target)
     return folder

@@ -34,7 +34,7 @@ std::string refusal_of(const Bytes& file) {
 }
 
 TEST_CASE("every type and rank survives encoding, with its values aligned") {
-  for (const Type type : detail::schema::EnumValuesType()) {
+  for (const Type type : compiler::every_type()) {
     for (const compiler::Shape& shape : {compiler::Shape{}, {3}, {2, 0}, {2, 1, 3}}) {
       const auto count = static_cast<std::size_t>(compiler::element_count(shape));
       const Array array{type, shape, Bytes(count * size_of(type), std::byte{1})};

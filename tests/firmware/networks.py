@@ -70,7 +70,7 @@ class Network:
         self.last, self.channels = self.marks.pop()
 
     def integer_conv(self, filters, size, group=1, factor=None, bounds=None, **attributes):
-        """On bytes. Without a factor to rescale by, it gives its 32-bit sums."""
+        """On bytes. Without a factor to requantise by, it gives its 32-bit sums."""
         shape = (filters, self.channels // group, *size)
         most = 127 if factor is None else max(1, int(1 / factor / np.sqrt(np.prod(shape[1:]))))
         weights = self.constant(self.random.integers(-most - 1, most + 1, shape), np.int8)
@@ -203,7 +203,7 @@ def other_steps():
     yield Network("means", 37, 5, 7).relu().conv(37).then("GlobalAveragePool")
 
 
-def rescalings():
+def requantisations():
     def on_bytes(name, channels):
         return Network(name, channels, 7, 9, kind=TensorProto.INT8)
 
@@ -229,5 +229,5 @@ def every_network():
         *convolutions(),
         *depthwise_convolutions(),
         *other_steps(),
-        *rescalings(),
+        *requantisations(),
     ]

@@ -78,7 +78,7 @@ def test_portable_bare_metal_links_no_assert_or_stdio(exported):
     ],
 )
 def test_only_a_cortex_m_gets_its_kernels(exported, compiler, expected):
-    Path("name.cpp").write_text('#include "ingot/kernels/isa.hpp"\nINGOT_ISA\n')
+    Path("name.cpp").write_text('#include "ingot/detail/kernels/isa.hpp"\nINGOT_ISA\n')
     assert call(*compiler.split(), "-Iout", "-E", "-P", "name.cpp").split()[-1] == expected
 
 

@@ -56,8 +56,10 @@ def anonymous(member):
 
 def freeze(ingot, folder):
     folder.mkdir()
-    for schema in SCHEMA.parent.glob("*.fbs"):
-        shutil.copy(schema, folder)
+    for schema in SCHEMA.parent.rglob("*.fbs"):
+        copy = folder / schema.relative_to(SCHEMA.parent)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(schema, copy)
     with tempfile.TemporaryDirectory() as work:
         write_seeds(ingot, Path(work), TARGETS)
         for plan in sorted(Path(work).glob("*.plan")):

@@ -1,5 +1,6 @@
 """What a released compiler wrote must open, and give the same outputs, in every later build."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,21 +14,47 @@ SCHEMA = HERE.parents[1] / "include/ingot/plan.fbs"
 pytestmark = pytest.mark.parametrize("version", ["version_1", "version_2"])
 
 
-def conforms(schema, version):
-    released = HERE / version
-    command = ["flatc", "--conform", released / "plan.fbs", "--conform-includes", released, schema]
+# A plan holds no names, but flatc compares them. These are a stored schema's, and today's.
+RENAMED = {"Pace": "Schedule", "Region": "Scratch", "Rescale": "Requantise", "Span1d": "Axis"}
+RENAMED |= {"pace": "schedule", "rescale": "requantise", "patch": "output_side"}
+
+
+def flattened(schema):
+    """The schema with those that it includes, in one namespace and with today's names."""
+    text = re.sub(r"^namespace .*", "", schema.read_text(), flags=re.MULTILINE)
+    text = re.sub(r'include "(.*)";', lambda found: flattened(schema.parent / found[1]), text)
+    return re.sub(r"\w+", lambda word: RENAMED.get(word[0], word[0]), text)
+
+
+def conforms(text, version):
+    Path("released.fbs").write_text(flattened(HERE / version / "plan.fbs"))
+    Path("plan.fbs").write_text(text)
+    command = ["flatc", "--conform", "released.fbs", "plan.fbs"]
     return subprocess.run(command, check=False).returncode == 0
 
 
+def structs(text):
+    bare = re.sub(r"//.*|\s", "", text)
+    return dict(re.findall(r"struct(\w+)\{(.*?)\}", bare))
+
+
 def test_the_schema_has_only_grown(version):
-    assert conforms(SCHEMA, version)
+    assert conforms(flattened(SCHEMA), version)
 
 
-def test_a_field_that_moved_would_be_noticed(version):
-    shutil.copy(SCHEMA.with_name("vocabulary.fbs"), ".")
-    moved = SCHEMA.read_text().replace("table Plan {", "table Plan { first:uint;")
-    Path("plan.fbs").write_text(moved)
-    assert not conforms("plan.fbs", version)
+def test_no_struct_has_changed(version):
+    """A longer struct passes flatc's check, but would be read past its end in a stored plan."""
+    released = structs(flattened(HERE / version / "plan.fbs"))
+    assert "Operand" in released
+    assert released.items() <= structs(flattened(SCHEMA)).items()
+
+
+@pytest.mark.parametrize(
+    ("text", "changed"),
+    [("table Plan {", "table Plan { first:uint;"), ("Float32, Int8,", "Int8, Float32,")],
+)
+def test_what_moved_would_be_noticed(version, text, changed):
+    assert not conforms(flattened(SCHEMA).replace(text, changed), version)
 
 
 def test_stored_plans_give_their_outputs(ingot, version):

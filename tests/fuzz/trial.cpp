@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "engine/engine.hpp"
-#include "ingot/detail/digest.hpp"
-#include "ingot/detail/resting_arena.hpp"
-#include "ingot/detail/state_guard.hpp"
-#include "ingot/detail/verify.hpp"
+#include "ingot/detail/base/digest.hpp"
+#include "ingot/detail/format/schema.hpp"
+#include "ingot/detail/run/resting_arena.hpp"
+#include "ingot/detail/run/state_guard.hpp"
 #include "ingot/thread_pool.hpp"
 
 namespace ingot::fuzz {
@@ -95,7 +95,7 @@ class Trial {
     const detail::schema::Step& step = *detail::root_of(plan_).steps()->Get(turns_[turn]);
     for (const detail::schema::Operand* input : *step.inputs()) {
       if (input->space() == detail::schema::Space::Arena) {
-        allow(input->offset(), detail::bytes_spanned(*input) + step.slack());
+        allow(input->offset(), detail::bytes_spanned(*input));
       }
     }
     for (const detail::schema::Operand* output : *step.outputs()) {

@@ -5,7 +5,7 @@
 namespace ingot::fuzz {
 
 /// Opens a plan and, if it opens, runs it on each instruction set in an arena of exactly its size.
-/// Under AddressSanitizer, each step may touch only its own operands, slack and scratch, which are
+/// Under AddressSanitizer, each step may touch only its own operands and scratch, which are
 /// what verification has bounded. Returns whether the plan ran.
 bool try_plan(const compiler::AlignedBytes& bytes);
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "compiler/import/registry.hpp"
+#include "compiler/import/onnx/registry.hpp"
 
 namespace ingot::compiler::importer {
 

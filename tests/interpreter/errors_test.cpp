@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/engine.hpp"
-#include "ingot/detail/container.hpp"
+#include "ingot/detail/format/container.hpp"
 #include "support/sketch.hpp"
 
 namespace ingot::compiler::testing {
@@ -82,13 +82,14 @@ TEST_CASE_FIXTURE(Fixture, "a plan of a later format is refused with both versio
 TEST_CASE_FIXTURE(Fixture, "an unsound schedule is refused") {
   using namespace detail::schema;
   REQUIRE(step(0).chain() != nullptr);
-  const Pace pace = *step(1).pace();
+  const Schedule schedule = *step(1).schedule();
   SUBCASE("a reader that starts too soon") {
-    CHECK(error_with(step(1).pace(), Pace(pace.rows(), pace.lag(), 0, pace.period())).c_str() ==
-          Contains("unsound"));
+    CHECK(error_with(step(1).schedule(),
+                     Schedule(schedule.rows(), schedule.lag(), 0, schedule.period()))
+              .c_str() == Contains("unsound"));
   }
   SUBCASE("a writer that overruns its ring") {
-    CHECK(error_with(step(0).pace(), Pace(2, 0, 0, 1)).c_str() == Contains("unsound"));
+    CHECK(error_with(step(0).schedule(), Schedule(2, 0, 0, 1)).c_str() == Contains("unsound"));
   }
   SUBCASE("a chain that ends early") {
     CHECK(error_with(step(0).chain(), Chain(2, step(0).chain()->turns() - 1)).c_str() ==

@@ -166,7 +166,7 @@ def test_each_public_header_hides_them_for_itself(export, appender):
         text = Path("out", header).read_text()
         if header != "ingot/ingot.hpp":
             assert "prologue.hpp" in text, header
-            assert text.endswith('#include "ingot/detail/epilogue.hpp"\n'), header
+            assert text.endswith('#include "ingot/detail/config/epilogue.hpp"\n'), header
 
 
 @pytest.mark.parametrize("standard", ["c++11", "c++14"])

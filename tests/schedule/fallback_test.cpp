@@ -3,8 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include <algorithm>
-
+#include "compiler/target.hpp"
 #include "engine/session.hpp"
 #include "support/random_graph.hpp"
 #include "support/sketch.hpp"
@@ -14,8 +13,7 @@ namespace {
 
 void check_no_fallback(const Graph& graph, Options options) {
   for (const std::string& build : engine::instruction_sets()) {
-    options.target = build == "avx512_vnni" ? "avx512" : build;
-    std::replace(options.target.begin(), options.target.end(), '_', '-');
+    options.target = catalogue::target_for(build).name;
     const engine::Session session(compile_graph(graph, options).plan, build);
     for (std::size_t step = 0; step < session.plan().step_count(); ++step) {
       INFO("step ", step, " on ", build, " of ", outline(graph));

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "compiler/optimise/passes.hpp"
-#include "compiler/schedule/schedule.hpp"
 #include "support/random_graph.hpp"
+#include "support/sketch.hpp"
 
 namespace ingot::compiler::testing {
 namespace {
@@ -15,7 +15,7 @@ std::optional<double> cycles_within(const Graph& graph, const Target& target, Op
                                     std::int64_t limit) {
   options.arena_limit = limit;
   try {
-    const Program program = schedule(graph, target, options);
+    const Program program = placed(graph, target, options);
     CHECK(program.arena_bytes <= limit);
     return program.cycles;
   } catch (const Refusal&) {
@@ -31,9 +31,9 @@ TEST_CASE("a larger arena limit never refuses, and is never slower") {
     optimise(graph, target);
     Options options;
     options.threads = seed % 3 == 0 ? 2 : 1;
-    const Program fastest = schedule(graph, target, options);
+    const Program fastest = placed(graph, target, options);
     options.goal = Goal::memory;
-    const std::int64_t least = schedule(graph, target, options).arena_bytes;
+    const std::int64_t least = placed(graph, target, options).arena_bytes;
     options.goal = Goal::speed;
 
     constexpr std::int64_t limits = 24;

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "compiler/optimise/passes.hpp"
-#include "compiler/schedule/schedule.hpp"
-#include "ingot/detail/kernel.hpp"
+#include "ingot/detail/format/schedule.hpp"
 #include "support/random_graph.hpp"
+#include "support/sketch.hpp"
 
 namespace ingot::compiler::testing {
 namespace {
@@ -69,16 +69,17 @@ class Replay {
 
   void play(const Step& step, std::uint32_t turn) {
     const auto count = static_cast<std::uint32_t>(step.rows());
-    const Range rows = step.pace ? detail::rows_in_turn(*step.pace, turn, count) : Range{0, count};
+    const Range rows =
+        step.schedule ? detail::rows_in_turn(*step.schedule, turn, count) : Range{0, count};
     if (rows.empty()) {
       return;
     }
     // A Copy's operands are whole buffers, of which it may touch only a part.
     const auto read_inputs = [&] {
-      for (std::size_t index = 0; index < step.inputs.size() && step.kind != schema::Op::Copy;
+      for (std::size_t index = 0; index < step.inputs.size() && step.kind() != schema::Op::Copy;
            ++index) {
         const Access& input = step.inputs[index];
-        read(input, step.sweep == Sweep::whole ? all_rows(input) : step.reads(index, rows));
+        read(input, step.sweep() == Sweep::whole ? all_rows(input) : step.reads(index, rows));
       }
     };
     read_inputs();
@@ -87,7 +88,7 @@ class Replay {
       std::fill_n(marks_.begin() + scratch.offset, scratch.bytes, -1);
     }
     for (const Access& output : step.outputs) {
-      write(output, step.sweep == Sweep::output_rows ? rows : all_rows(output));
+      write(output, step.sweep() == Sweep::output_rows ? rows : all_rows(output));
     }
     if (!step.works_in_place) {
       read_inputs();
@@ -108,7 +109,7 @@ TEST_CASE("nothing in the arena is overwritten while it is needed") {
     options.threads = seed % 8 == 0 ? 2 : 1;
     const Target& target = find_target(seed % 2 == 0 ? "avx2" : "cortex-m4");
     optimise(graph, target);
-    Program program = schedule(graph, target, options);
+    Program program = placed(graph, target, options);
     CHECK(Replay(program).run());
 
     // The replay itself must notice a clash.

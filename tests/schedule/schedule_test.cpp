@@ -1,5 +1,3 @@
-#include "compiler/schedule/schedule.hpp"
-
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -24,7 +22,7 @@ Program scheduled(Graph graph, const Options& options) {
   const Target& target = find_target(options.target);
   shape_ports(graph, options);
   optimise(graph, target);
-  return schedule(graph, target, options);
+  return placed(graph, target, options);
 }
 
 /// A residual block between a first layer and a global average.
@@ -63,12 +61,12 @@ TEST_CASE("a convolution of few filters computes neighbouring pixels in one vect
 TEST_CASE("for speed, only what outgrows the cache is chained") {
   const auto is_chained = [](const Program& program) {
     return std::any_of(program.steps.begin(), program.steps.end(),
-                       [](const Step& step) { return step.pace.has_value(); });
+                       [](const Step& step) { return step.schedule.has_value(); });
   };
   CHECK_FALSE(is_chained(scheduled(classifier(12), with_goal(Goal::speed))));
   const Program large = scheduled(classifier(160), with_goal(Goal::speed));
   CHECK(is_chained(large));
-  CHECK(large.arena_bytes < float_bytes * 160 * 160 * 3 + large.target->cache_bytes);
+  CHECK(large.arena_bytes < float_bytes * 160 * 160 * 3 + large.target->memory.cache_bytes);
 }
 
 TEST_CASE("a layer's output slides over its input") {

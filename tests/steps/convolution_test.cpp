@@ -5,7 +5,6 @@
 #include <cmath>
 #include <limits>
 
-#include "ingot/kernels/scratch.hpp"
 #include "steps/windows.hpp"
 
 namespace ingot::testing {
@@ -110,7 +109,7 @@ void check_dense(Rig& rig, Dice& dice, const Layer& layer, std::uint32_t block,
        layer.weights.height, " channels, tile ", tile, ", block ", block);
   layer.finish(rig, layer.weights, layer.groups, tile);
   rig.is_tuned_on = [&](std::string_view build) {
-    return rig.scratch_bytes != 0 && tile % lanes_of(build) == 0;
+    return rig.scratch_bytes != 0 && tile % family_of(Type::Float32, build).lanes == 0;
   };
   rig.check([&](Writer& writer) {
     const schema::Window window = layer.window.stored();
@@ -122,6 +121,12 @@ void check_dense(Rig& rig, Dice& dice, const Layer& layer, std::uint32_t block,
 
 std::uint32_t window_bytes(const Layer& layer) {
   return layer.window.taps() * layer.weights.channels * sizeof(float);
+}
+
+/// The rows of a window in float, with their padding.
+std::uint32_t widened_bytes(const Layer& layer) {
+  const std::uint32_t width = detail::inputs_under(layer.window.x.stored(), layer.window.x.outputs);
+  return layer.window.y.size * width * layer.image.channels * sizeof(float);
 }
 
 Window roll_first_layer(Dice& dice) {
@@ -171,8 +176,7 @@ TEST_CASE("convolution of planes") {
         [&](std::uint32_t y, std::uint32_t x, std::uint32_t /*channel*/) {
           return layer.image.at(y % height, x, y / height);
         }));
-    const std::uint32_t rows_bytes =
-        detail::widened_scratch_bytes(window.stored(), window.x.outputs, planes);
+    const std::uint32_t rows_bytes = widened_bytes(layer);
     rig.scratch_bytes = std::max(block * window_bytes(layer), dice.one_in(4) ? 0 : rows_bytes);
     check_dense(rig, dice, layer, block, planes);
   }
@@ -192,7 +196,7 @@ TEST_CASE("convolution of bytes, with a border") {
     Rig rig;
     rig.tolerance = 1e-3F;
     rig.input(bytes);
-    rig.scratch_bytes = detail::widened_scratch_bytes(window.stored(), window.x.outputs, channels);
+    rig.scratch_bytes = widened_bytes(layer);
     check_dense(rig, dice, layer, 8);
   }
 }
@@ -209,7 +213,9 @@ TEST_CASE("depthwise convolution") {
     Rig rig;
     rig.input(layer.image, dice.one_in(2) ? layer.gap : 0);
     layer.finish(rig, layer.weights, 1, tile);
-    rig.is_tuned_on = [&](std::string_view build) { return tile == lanes_of(build); };
+    rig.is_tuned_on = [&](std::string_view build) {
+      return tile == family_of(Type::Float32, build).lanes;
+    };
     rig.check([&](Writer& writer) {
       const schema::Window stored = window.stored();
       const schema::Activation activation = layer.activation();
@@ -219,8 +225,8 @@ TEST_CASE("depthwise convolution") {
 }
 
 /// Each finite point weighs the taps by its powers, over the product of its distances to the rest.
-Grid<float> at_points(const Grid<float>& weights, std::uint32_t patch) {
-  const std::uint32_t side = patch + 2;
+Grid<float> at_points(const Grid<float>& weights, std::uint32_t output_side) {
+  const std::uint32_t side = output_side + 2;
   const auto weight = [&](std::uint32_t point, std::uint32_t tap) {
     constexpr std::array<double, 5> nodes{0, 1, -1, 2, -2};
     if (point + 1 == side) {
@@ -249,20 +255,22 @@ TEST_CASE("Winograd convolution") {
     const Window window = Window::roll(dice, 3, 1);
     const std::uint32_t channels = dice.between(1, 20);
     const Layer layer(dice, window, 1, channels, dice.between(1, 36));
-    const std::uint32_t patch = dice.among({2U, 4U});
+    const std::uint32_t output_side = dice.among({2U, 4U});
     const std::uint32_t tile = roll_tile(dice);
     const std::uint32_t block = dice.between(1, 20);
-    INFO(window.text(), "; patch ", patch, ", tile ", tile, ", block ", block);
+    INFO(window.text(), "; output_side ", output_side, ", tile ", tile, ", block ", block);
     Rig rig;
     rig.tolerance = 1e-4F;
     rig.input(layer.image, layer.gap);
-    layer.finish(rig, at_points(layer.weights, patch), 1, tile);
-    rig.scratch_bytes = detail::winograd_scratch_bytes(patch, block, channels, tile);
-    rig.is_tuned_on = [&](std::string_view build) { return tile % lanes_of(build) == 0; };
+    layer.finish(rig, at_points(layer.weights, output_side), 1, tile);
+    rig.scratch_bytes = catalogue::winograd_scratch_bytes(output_side, block, channels, tile);
+    rig.is_tuned_on = [&](std::string_view build) {
+      return tile % family_of(Type::Float32, build).lanes == 0;
+    };
     rig.check([&](Writer& writer) {
       const schema::Window stored = window.stored();
       const schema::Activation activation = layer.activation();
-      return schema::CreateWinograd(writer, &stored, &activation, patch, tile, block);
+      return schema::CreateWinograd(writer, &stored, &activation, output_side, tile, block);
     });
   }
 }

@@ -25,7 +25,7 @@ inline ByteGrid roll_bytes(Dice& dice, std::uint32_t height, std::uint32_t width
 }
 
 /// A rule that spreads sums of about that size over the bytes.
-inline schema::Rescale roll_rescale(Dice& dice, double typical_sum) {
+inline schema::Requantise roll_requantise(Dice& dice, double typical_sum) {
   int shift = -7;
   for (; typical_sum > 1; typical_sum /= 2) {
     ++shift;
@@ -44,8 +44,8 @@ inline std::int32_t roll_multiplier(Dice& dice) {
   return dice.one_in(4) ? 1 << 30 : static_cast<std::int32_t>(dice.between(1 << 29, INT32_MAX));
 }
 
-inline std::int8_t rescaled(std::int64_t sum, std::int64_t multiplier,
-                            const schema::Rescale& rule) {
+inline std::int8_t requantised(std::int64_t sum, std::int64_t multiplier,
+                               const schema::Requantise& rule) {
   const int bits = 32 + rule.shift();
   const std::int64_t nearest =
       (sum * (1 << rule.boost()) * multiplier + (std::int64_t{1} << (bits - 1))) >> bits;

@@ -3,12 +3,26 @@
 #include <cmath>
 #include <cstring>
 
-#include "ingot/kernels/int8/vector/layout.hpp"
 #include "steps/int8.hpp"
 #include "steps/windows.hpp"
 
 namespace ingot::testing {
 namespace {
+
+const catalogue::Family& roll_family(Dice& dice) {
+  // Beside others, the portable family needs no turn of its own, since it reads every packing.
+  std::vector<const catalogue::Family*> choices = families_here(Type::Int8);
+  choices.erase(choices.begin(), choices.begin() + (choices.size() > 1 ? 1 : 0));
+  if (choices.empty() || dice.one_in(6)) {
+    choices.clear();
+    for (const catalogue::Family& family : catalogue::families) {
+      if (family.type == Type::Int8) {
+        choices.push_back(&family);
+      }
+    }
+  }
+  return *choices[dice.between(0, static_cast<std::uint32_t>(choices.size()) - 1)];
+}
 
 /// A random int8 convolution and its naive sums. Weights are [filter][tap][channel].
 struct Int8Layer {
@@ -22,8 +36,8 @@ struct Int8Layer {
         bias(dice.grid<std::int32_t>(1, 1, weights.height, -9000, 9000)),
         multipliers(Grid<std::int32_t>(bias).fill(
             [&](auto... /*position*/) { return roll_multiplier(dice); })),
-        rescale(
-            roll_rescale(dice, dice.one_in(8) ? 100 : 8000 * std::sqrt(window.taps() * channels))),
+        requantise(roll_requantise(
+            dice, dice.one_in(8) ? 100 : 8000 * std::sqrt(window.taps() * channels))),
         is_symmetric(!dice.one_in(3)) {
     if (is_symmetric) {
       std::replace(weights.values.begin(), weights.values.end(), INT8_MIN, INT8_MIN + 1);
@@ -51,7 +65,7 @@ struct Int8Layer {
     const Grid<std::int32_t> all = sums();
     return ByteGrid{all.height, all.width, all.channels}.fill(
         [&](std::uint32_t y, std::uint32_t x, std::uint32_t filter) {
-          return rescaled(all.at(y, x, filter), multipliers.values[filter], rescale);
+          return requantised(all.at(y, x, filter), multipliers.values[filter], requantise);
         });
   }
 
@@ -84,20 +98,22 @@ struct Int8Layer {
     return all;
   }
 
-  /// Adds the weights: mostly as this processor's vector kernels take them, with from the least
-  /// scratch to plenty, and otherwise in some packing that only the portable kernel reads.
+  /// Adds the weights: mostly as a family of this processor's takes them, with from the least
+  /// scratch to plenty; now and then as any other does, or in some packing that is no family's.
   schema::Packing pack_into(Rig& rig, Dice& dice, bool is_depthwise) const {
-#if defined(__ARM_NEON)
-    constexpr std::int32_t offset = 0;
-#else
-    constexpr std::int32_t offset = 128;
-#endif
-    const std::uint32_t channels = is_depthwise ? image.channels : weights.channels;
-    schema::Packing packing =
-        detail::vector_packing(window.stored(), channels, is_depthwise, offset);
-    const detail::Staging staging(window.stored(), channels, is_depthwise);
-    rig.scratch_bytes =
-        2 * (staging.row_values(dice.among({1U, 3U, 9U, 200U})) + detail::Staging::spare_values);
+    const catalogue::Family& family = roll_family(dice);
+    const std::uint32_t parts = is_depthwise ? 1 : groups;
+    const catalogue::Layer layer{window.stored(),
+                                 parts,
+                                 weights.channels,
+                                 weights.height / parts,
+                                 1,
+                                 dice.among({1, 3, 9, 200}),
+                                 is_depthwise};
+    const catalogue::Tiling tiling =
+        family.tiling(layer, catalogue::target_for(family.cores.instruction_set), {});
+    schema::Packing packing = tiling.packing;
+    rig.scratch_bytes = static_cast<std::uint32_t>(tiling.scratch_bytes);
     if (dice.one_in(6)) {
       const std::uint32_t group = dice.among({1U, 2U, 4U});
       const std::uint32_t segments = dice.among({1U, window.y.size});
@@ -107,7 +123,9 @@ struct Int8Layer {
     } else if (dice.one_in(12)) {
       rig.scratch_bytes = 64;
     } else {
-      rig.is_tuned_on = [](std::string_view) { return true; };
+      rig.is_tuned_on = [&family](std::string_view build) {
+        return &family_of(Type::Int8, build) == &family;
+      };
     }
     rig.array(packed(packing, is_depthwise));
     return packing;
@@ -120,7 +138,7 @@ struct Int8Layer {
   ByteGrid border;
   Grid<std::int32_t> bias;
   Grid<std::int32_t> multipliers;
-  schema::Rescale rescale;
+  schema::Requantise requantise;
   bool is_symmetric;
 };
 
@@ -137,7 +155,7 @@ Window roll_int8_window(Dice& dice, int round) {
 
 TEST_CASE("int8 convolutions") {
   Dice dice;
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 360; ++round) {
     const Window window = roll_int8_window(dice, round);
     const std::uint32_t groups = dice.among({1U, 1U, 1U, 2U, 3U});
     const std::uint32_t channels =
@@ -155,20 +173,21 @@ TEST_CASE("int8 convolutions") {
       rig.input(layer.image, roll_gap(dice));
     }
     const schema::Packing packing = layer.pack_into(rig, dice, false);
-    const bool rescales = !dice.one_in(8);
-    rescales ? rig.expect(layer.bytes(), roll_gap(dice)) : rig.expect(layer.sums(), roll_gap(dice));
+    const bool requantises = !dice.one_in(8);
+    requantises ? rig.expect(layer.bytes(), roll_gap(dice))
+                : rig.expect(layer.sums(), roll_gap(dice));
     rig.check([&](Writer& writer) {
       const schema::Window stored = window.stored();
       return schema::CreateInt8ConvDirect(writer, &stored, &packing,
-                                          rescales ? &layer.rescale : nullptr, &layer.border.values,
-                                          groups, layer.is_symmetric);
+                                          requantises ? &layer.requantise : nullptr,
+                                          &layer.border.values, groups, layer.is_symmetric);
     });
   }
 }
 
 TEST_CASE("int8 depthwise convolutions") {
   Dice dice;
-  for (int round = 0; round < 240; ++round) {
+  for (int round = 0; round < 288; ++round) {
     const Window window =
         round % 8 == 0 ? Window::roll(dice, 7, 1) : roll_int8_window(dice, round % 2);
     const std::uint32_t channels =
@@ -181,7 +200,7 @@ TEST_CASE("int8 depthwise convolutions") {
     rig.expect(layer.bytes(), roll_gap(dice));
     rig.check([&](Writer& writer) {
       const schema::Window stored = window.stored();
-      return schema::CreateInt8DepthwiseDirect(writer, &stored, &packing, &layer.rescale,
+      return schema::CreateInt8DepthwiseDirect(writer, &stored, &packing, &layer.requantise,
                                                &layer.border.values);
     });
   }

@@ -32,7 +32,8 @@ TEST_CASE("int8 sums, products and PRelu") {
     const schema::Term first(roll_byte(dice), static_cast<std::int32_t>(dice.between(1, 30000)));
     const std::int32_t second_weight = roll_byte(dice) * (function == Function::Add ? 255 : 2);
     const schema::Term second(roll_byte(dice), second_weight);
-    const schema::Rescale rule = roll_rescale(dice, function == Function::Multiply ? 1e4 : 3e6);
+    const schema::Requantise rule =
+        roll_requantise(dice, function == Function::Multiply ? 1e4 : 3e6);
     const std::int32_t multiplier = roll_multiplier(dice);
     Rig rig;
     rig.input(a, dice.among({0U, 0U, 5U}));
@@ -42,7 +43,7 @@ TEST_CASE("int8 sums, products and PRelu") {
       const std::int64_t y = b.at(position...) - second.zero_point();
       const std::int64_t sloped = x < 0 ? x * y * second.weight() : x * first.weight();
       const std::int64_t sum = x * first.weight() + y * second.weight();
-      return rescaled(
+      return requantised(
           function == Function::Add ? sum : (function == Function::PRelu ? sloped : x * y),
           multiplier, rule);
     }),
@@ -120,7 +121,7 @@ TEST_CASE("int8 pooling") {
     const ByteGrid image = roll_bytes(dice, window.y.inputs, window.x.inputs, dice.between(1, 90));
     const std::int8_t zero_point = roll_byte(dice);
     const std::int32_t multiplier = roll_multiplier(dice);
-    const schema::Averaging averaging(zero_point, multiplier, roll_rescale(dice, 128));
+    const schema::Averaging averaging(zero_point, multiplier, roll_requantise(dice, 128));
     const auto pool = [&](std::uint32_t y, std::uint32_t x, std::uint32_t channel) {
       std::int8_t largest = INT8_MIN;
       std::int64_t sum = 0;
@@ -136,7 +137,7 @@ TEST_CASE("int8 pooling") {
           pooling == Pooling::Average ? std::max<std::int64_t>(inside, 1) : window.taps();
       return pooling == Pooling::Maximum
                  ? largest
-                 : rescaled(sum, (multiplier + count - 1) / count, averaging.rescale());
+                 : requantised(sum, (multiplier + count - 1) / count, averaging.requantise());
     };
     INFO(window.text(), "; ", std::string(schema::EnumNamePooling(pooling)));
     Rig rig;
@@ -175,7 +176,7 @@ TEST_CASE("int8 resizing") {
     const Int8Taps across(dice, image.width, dice.among({1U, 2U, 2U, 2U, 4U}));
     const std::int8_t zero_point = roll_byte(dice);
     const std::int32_t multiplier = roll_multiplier(dice);
-    const schema::Averaging averaging(zero_point, multiplier, roll_rescale(dice, 2e8));
+    const schema::Averaging averaging(zero_point, multiplier, roll_requantise(dice, 2e8));
     const auto blend = [&](std::uint32_t y, std::uint32_t x, std::uint32_t channel) {
       std::int64_t sum = 0;
       for (std::uint32_t row = 0; row < down.taps; ++row) {
@@ -185,7 +186,7 @@ TEST_CASE("int8 resizing") {
                   zero_point);
         }
       }
-      return rescaled(sum, multiplier, averaging.rescale());
+      return requantised(sum, multiplier, averaging.requantise());
     };
     Rig rig;
     rig.input(image, dice.among({0U, 5U}));
@@ -238,7 +239,7 @@ TEST_CASE("int8 global averages") {
     const std::int8_t zero_point = roll_byte(dice);
     const std::int32_t multiplier = roll_multiplier(dice);
     const schema::Averaging averaging(zero_point, multiplier,
-                                      roll_rescale(dice, 128.0 * image.height * image.width));
+                                      roll_requantise(dice, 128.0 * image.height * image.width));
     Grid<std::int32_t> sums{1, 1, image.channels};
     for (std::size_t index = 0; index < image.values.size(); ++index) {
       sums.values[index % image.channels] += image.values[index] - zero_point;
@@ -246,7 +247,7 @@ TEST_CASE("int8 global averages") {
     Rig rig;
     rig.input(image, dice.among({0U, 5U}));
     rig.expect(ByteGrid{1, 1, image.channels}.fill([&](auto... position) {
-      return rescaled(sums.at(position...), multiplier, averaging.rescale());
+      return requantised(sums.at(position...), multiplier, averaging.requantise());
     }));
     rig.expect(sums);
     rig.check([&](Writer& writer) { return schema::CreateInt8GlobalAverage(writer, &averaging); });

@@ -52,14 +52,16 @@ bool are_close(const std::byte* got, const std::byte* expected, float tolerance)
 
 }  // namespace
 
-std::uint32_t lanes_of(std::string_view build) {
-  if (build.substr(0, 6) == "avx512") {
-    return 16;
+const catalogue::Family& family_of(Type type, std::string_view build) {
+  return *catalogue::find_family(type, build, catalogue::target_for(build));
+}
+
+std::vector<const catalogue::Family*> families_here(Type type) {
+  std::vector<const catalogue::Family*> families;
+  for (const std::string& build : engine::instruction_sets()) {
+    families.push_back(&family_of(type, engine::make_engine(build)->instruction_set()));
   }
-  if (build == "avx2") {
-    return 8;
-  }
-  return build == "portable" ? 1 : 4;
+  return families;
 }
 
 schema::Operand Rig::place(const schema::Operand& shape, const void* values) {
@@ -82,11 +84,12 @@ Writer Rig::write_plan(schema::Op kind, const WriteOp& write, std::uint32_t band
   const auto op = write(writer);
   const auto inputs = writer.CreateVectorOfStructs(inputs_);
   const auto outputs = writer.CreateVectorOfStructs(outputs_);
-  const schema::Region scratch(aligned(arena_.size() + guard_bytes), aligned(scratch_bytes));
-  const schema::Pace pace(band, 0, 0, 1);
+  const schema::Scratch scratch(aligned(arena_.size() + guard_bytes), aligned(scratch_bytes));
+  const schema::Schedule schedule(band, 0, 0, 1);
   const schema::Chain chain(1, std::max(inputs_[0].height(), outputs_[0].height()));
-  const auto step = schema::CreateStep(writer, kind, op, inputs, outputs, 0, &scratch, slack,
-                                       band == 0 ? nullptr : &pace, band == 0 ? nullptr : &chain);
+  const auto step =
+      schema::CreateStep(writer, kind, op, inputs, outputs, 0, &scratch,
+                         band == 0 ? nullptr : &schedule, band == 0 ? nullptr : &chain);
   const auto steps = writer.CreateVector(&step, 1);
   const auto ports = writer.CreateVector(std::vector<flatbuffers::Offset<schema::Port>>());
   const auto target = writer.CreateString("portable");
@@ -118,6 +121,12 @@ void Rig::check_and_erase_outputs(std::byte* arena) const {
 }
 
 void Rig::check(schema::Op kind, const WriteOp& write) {
+#if defined(INGOT_ONLY_STEP)
+  if (kind != schema::Op::INGOT_ONLY_STEP) {
+    return;
+  }
+  REQUIRE_MESSAGE(!engine::instruction_sets().empty(), "this processor cannot run that build");
+#endif
   for (const std::uint32_t band : bands) {
     const Writer writer = write_plan(kind, write, band);
     const std::size_t plan_bytes = writer.GetSize() + detail::word_bytes;
@@ -135,7 +144,12 @@ void Rig::check(schema::Op kind, const WriteOp& write) {
       const auto interpreter = engine::make_engine(build);
       const Status opened = interpreter->open(*plan, {arena.get(), before.size()});
       REQUIRE_MESSAGE(opened, std::string(opened.error().message()));
-      REQUIRE_FALSE((is_tuned_on(build) && interpreter->falls_back(0)));
+      const std::string_view instruction_set = interpreter->instruction_set();
+      const bool is_tuned =
+          catalogue::is_tuned(*detail::root_of(*plan).steps()->Get(0), instruction_set,
+                              catalogue::target_for(instruction_set));
+      REQUIRE(interpreter->falls_back(0) == !is_tuned);
+      REQUIRE((is_tuned || !is_tuned_on(instruction_set)));
       REQUIRE(interpreter->run({}));
       check_and_erase_outputs(arena.get());
       std::fill_n(arena.get() + aligned(arena_.size() + guard_bytes), aligned(scratch_bytes),

@@ -12,10 +12,12 @@
 #include <string_view>
 #include <vector>
 
+#include "ingot/detail/catalogue/lookup.hpp"
 #include "ingot/plan.hpp"
 
 namespace ingot::testing {
 
+namespace catalogue = detail::catalogue;
 namespace schema = detail::schema;
 using Writer = flatbuffers::FlatBufferBuilder;
 
@@ -116,10 +118,9 @@ class Rig {
 
   float tolerance = 1e-5F;
   std::uint32_t scratch_bytes = 0;
-  std::uint32_t slack = 0;
   /// Rows per call; 0 for all at once, which is all that an indivisible step allows.
   std::vector<std::uint32_t> bands{0, 1, 3};
-  /// Whether the build of that name must take its tuned kernel.
+  /// Whether the build of that instruction set must take its tuned kernel.
   std::function<bool(std::string_view)> is_tuned_on = [](std::string_view) { return false; };
 
  private:
@@ -149,7 +150,10 @@ inline double logistic(double x) {
   return 1 / (1 + std::exp(-x));
 }
 
-/// The floats in a vector of the build of that name.
-std::uint32_t lanes_of(std::string_view build);
+/// The family that computes in that type, in a build of that instruction set.
+const catalogue::Family& family_of(Type type, std::string_view build);
+
+/// The same for each build that this processor runs.
+std::vector<const catalogue::Family*> families_here(Type type);
 
 }  // namespace ingot::testing

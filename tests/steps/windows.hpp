@@ -31,7 +31,7 @@ struct Slide {
             before, inputs, (inputs + before + after - extent) / stride + 1};
   }
 
-  schema::Span1d stored() const { return {size, stride, dilation, pad}; }
+  schema::Axis stored() const { return {size, stride, dilation, pad}; }
 
   /// The input position of a tap, or -1 in the padding.
   std::int64_t source(std::int64_t output, std::int64_t tap) const {

@@ -6,6 +6,9 @@
 #include <cmath>
 #include <limits>
 
+#include "compiler/arena/place.hpp"
+#include "compiler/lower/lower.hpp"
+#include "compiler/schedule/schedule.hpp"
 #include "engine/session.hpp"
 
 namespace ingot::compiler::testing {
@@ -105,6 +108,12 @@ std::string outline(const Graph& graph) {
     text += (text.empty() ? "" : " ") + type.substr(type.rfind(':') + 1);
   }
   return text;
+}
+
+Program placed(const Graph& graph, const Target& target, const Options& options) {
+  Program program = schedule(lower(graph, target, options), options, arena_size);
+  place(program);
+  return program;
 }
 
 Outcome run(const Graph& graph, const Options& options, std::string_view instruction_set) {

@@ -10,6 +10,7 @@
 
 #include "compiler/compile.hpp"
 #include "compiler/graph/expressions.hpp"
+#include "compiler/program/program.hpp"
 
 namespace ingot::compiler::testing {
 
@@ -51,6 +52,9 @@ inline Value channels_first(Value x) {
 
 /// The kinds of the nodes, in order, such as "Conv Unary".
 std::string outline(const Graph& graph);
+
+/// Lowers, schedules and places the graph as it stands.
+Program placed(const Graph& graph, const Target& target, const Options& options);
 
 struct Outcome {
   std::vector<Array> outputs;

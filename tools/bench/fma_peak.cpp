@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cstdio>
 
-#include "ingot/kernels/floats.hpp"
+#include "ingot/detail/kernels/simd/floats.hpp"
 
 int main(int count, char** /*arguments*/) {
   using ingot::detail::Floats;

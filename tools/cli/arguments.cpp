@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "cli/values.hpp"
 #include "compiler/compile.hpp"
+#include "compiler/target.hpp"
 #include "engine/engine.hpp"
 
 namespace ingot::cli {

@@ -4,7 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "ingot/detail/verify.hpp"
+#include "ingot/detail/base/image.hpp"
+#include "ingot/detail/format/schema.hpp"
 
 namespace ingot::cli {
 namespace {

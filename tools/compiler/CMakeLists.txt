@@ -14,11 +14,16 @@ function(ingot_compiler_library name)
 endfunction()
 
 file(GLOB_RECURSE back_end CONFIGURE_DEPENDS *.cpp)
-file(GLOB_RECURSE front_end CONFIGURE_DEPENDS import/*.cpp compile_onnx.cpp)
+file(GLOB_RECURSE front_end CONFIGURE_DEPENDS import/*.cpp compile_file.cpp)
 list(REMOVE_ITEM back_end ${front_end})
 
+foreach(name IN LISTS ingot_known_instruction_sets)
+  string(APPEND choices "  best = ${ingot_probe_${name}} ? \"${name}\" : best;\n")
+endforeach()
+configure_file(host.cpp.in host.cpp @ONLY)
+
 # From a graph of primitives to a plan; it needs neither protobuf nor ONNX.
-ingot_compiler_library(ingot_back_end ${back_end})
+ingot_compiler_library(ingot_back_end ${back_end} ${CMAKE_CURRENT_BINARY_DIR}/host.cpp)
 
 ingot_compiler_library(ingot_compiler ${front_end})
 target_link_libraries(ingot_compiler PUBLIC ingot_back_end PRIVATE onnx_proto protobuf::libprotobuf)

@@ -1,24 +1,31 @@
 #include "compiler/compile.hpp"
 
+#include "compiler/arena/place.hpp"
+#include "compiler/lower/lower.hpp"
 #include "compiler/optimise/passes.hpp"
 #include "compiler/ports.hpp"
 #include "compiler/quantise/calibrate/calibrate.hpp"
 #include "compiler/quantise/passes.hpp"
 #include "compiler/schedule/schedule.hpp"
 #include "compiler/write/write_plan.hpp"
-#include "ingot/detail/ports.hpp"
+#include "ingot/detail/format/ports.hpp"
 
 namespace ingot::compiler {
 namespace {
 
-CalibrationReport optimise_as_integer(Graph& graph, const Options& options) {
+bool becomes_integer(const Graph& graph, const Options& options) {
+  if (!options.int8 && !options.int8_io) {
+    return options.optimise && is_quantised(graph);
+  }
   if (options.int8.has_value() == is_quantised(graph)) {
     refuse("{}", options.int8
                      ? "--int8: the model is quantised already\n  try: leaving the option out"
                      : "--int8-io: the model is not quantised\n  try: --int8 DIR");
   }
-  // What is merged for one target's vectors would round differently from what another keeps apart.
-  optimise(graph, find_target("portable"));
+  return true;
+}
+
+CalibrationReport quantise_graph(Graph& graph, const Options& options) {
   std::optional<Calibrator> calibrator;
   if (options.int8) {
     calibrator.emplace(graph, *options.int8, options.int8_io);
@@ -40,17 +47,24 @@ Compiled compile_graph(Graph graph, const Options& options) {
   shape_ports(graph, options);
   remove_dead_nodes(graph);
   describe_quantised_ports(graph);
+
   CalibrationReport report;
-  if (options.int8 || options.int8_io || (options.optimise && is_quantised(graph))) {
-    report = optimise_as_integer(graph, options);
+  if (becomes_integer(graph, options)) {
+    // What is merged for one target's vectors would round differently from what another keeps
+    // apart.
+    optimise(graph, find_target("portable"));
+    report = quantise_graph(graph, options);
   } else if (options.optimise) {
     optimise(graph, target);
   }
   if (options.optimise && options.removes_channels) {
     remove_channels(graph);
   }
-  Program program = schedule(graph, target, options);
+
+  Candidates candidates = lower(graph, target, options);
   graph.tensors.clear();  // The weights are packed now, and writing the plan needs the room.
+  Program program = schedule(std::move(candidates), options, arena_size);
+  place(program);
   return {write_plan(std::move(program)), graph.notes, report};
 }
 

@@ -8,6 +8,7 @@
 
 #include "compiler/aligned_bytes.hpp"
 #include "compiler/options.hpp"
+#include "compiler/quantise/report.hpp"
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler {
@@ -16,18 +17,6 @@ struct Graph;
 namespace importer {
 struct ModelFile;
 }
-
-/// The ratio of a tensor's signal to the error that calibration's rounding leaves in it.
-struct Fidelity {
-  std::string name;
-  double decibels = 0;
-};
-
-struct CalibrationReport {
-  std::vector<Fidelity> outputs;
-  /// Each integer layer's own rounding, worst first.
-  std::vector<Fidelity> layers;
-};
 
 struct Compiled {
   AlignedBytes plan;
@@ -45,7 +34,5 @@ Compiled compile_file(const std::filesystem::path& model, const Options& options
 Compiled compile_bytes(std::string_view model, const Options& options);
 Compiled compile_model(importer::ModelFile model, const Options& options);
 Compiled compile_graph(Graph graph, const Options& options);
-
-std::vector<std::string> target_names();
 
 }  // namespace ingot::compiler

@@ -12,8 +12,10 @@
 namespace ingot::compiler {
 
 Evaluator::Evaluator(const Graph& graph) {
-  Program program = lower(graph, {find_target("portable")});
-  place_buffers(program);
+  Options as_it_stands;
+  as_it_stands.optimise = false;
+  Program program = lower(graph, find_target("portable"), as_it_stands).preferred;
+  place(program);
   plan_ = write_plan(std::move(program));
 }
 

@@ -4,7 +4,7 @@
 
 #include "compiler/frame.hpp"
 #include "compiler/refusal.hpp"
-#include "ingot/detail/ports.hpp"
+#include "ingot/detail/format/ports.hpp"
 
 namespace ingot::compiler {
 namespace {

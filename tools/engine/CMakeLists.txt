@@ -8,7 +8,8 @@ foreach(name IN LISTS ingot_instruction_sets)
   add_library(${entry} OBJECT build.cpp)
   target_include_directories(${entry} PRIVATE ${PROJECT_SOURCE_DIR}/tools)
   target_link_libraries(${entry} PRIVATE ingot::ingot ingot_warnings)
-  target_compile_definitions(${entry} PRIVATE INGOT_ENGINE_ENTRY=${entry})
+  target_compile_definitions(${entry} PRIVATE INGOT_ENGINE_ENTRY=${entry}
+    $<$<BOOL:${INGOT_ONLY_STEP}>:INGOT_ONLY_STEP=${INGOT_ONLY_STEP}>)
   target_compile_options(${entry} PRIVATE
     ${ingot_flags_${name}} -fno-lto $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   set_target_properties(${entry} PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -6,12 +6,18 @@
 namespace ingot::engine {
 namespace {
 
+#if defined(INGOT_ONLY_STEP)
+using Net = Interpreter<Kernels<Kernel::INGOT_ONLY_STEP>>;
+#else
+using Net = Interpreter<AllKernels>;
+#endif
+
 class BuiltEngine final : public Engine {
  public:
   const char* instruction_set() const override { return ingot::instruction_set; }
 
   Status open(const Plan& plan, Span<std::byte> arena) override {
-    const Result<Interpreter<>> opened = Interpreter<>::open(plan, arena);
+    const Result<Net> opened = Net::open(plan, arena);
     if (!opened) {
       return opened.error();
     }
@@ -30,7 +36,7 @@ class BuiltEngine final : public Engine {
   bool falls_back(std::size_t step) const override { return interpreter_.falls_back(step); }
 
  private:
-  Interpreter<> interpreter_;
+  Net interpreter_;
 };
 
 }  // namespace

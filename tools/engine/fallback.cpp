@@ -6,75 +6,20 @@
 #include <string_view>
 #include <vector>
 
-#include "ingot/kernels/suits.hpp"
+#include "ingot/detail/catalogue/lookup.hpp"
 
 namespace ingot::engine {
 namespace {
 
 namespace schema = detail::schema;
-namespace suit = detail::suit;
-
-struct PortableInt8 {
-  static bool conv(const schema::Step& /*step*/) { return true; }
-  static bool depthwise(const schema::Step& /*step*/) { return true; }
-};
-
-template <std::uint32_t width, class Int8>
-bool suits(const schema::Step& step) {
-  switch (step.op_type()) {
-    case schema::Op::Conv:
-      return suit::conv_method<width>(step) != suit::ConvMethod::portable;
-    case schema::Op::Depthwise:
-      return suit::depthwise<width>(step);
-    case schema::Op::Winograd:
-      return suit::winograd<width>(step);
-    case schema::Op::Int8Conv:
-      return Int8::conv(step);
-    case schema::Op::Int8Depthwise:
-      return Int8::depthwise(step);
-    default:
-      return true;
-  }
-}
-
-struct TargetKernels {
-  std::string_view target;
-  bool (*suit)(const schema::Step&);
-};
-
-using X86 = suit::VectorKernels<std::int16_t, 128>;
-using Neon = suit::VectorKernels<std::int8_t, 0>;
-using Dsp = suit::CortexMKernels<detail::DspLayout>;
-
-constexpr TargetKernels target_kernels[] = {
-    {"sse2", suits<4, X86>},
-    {"avx2", suits<8, X86>},
-    {"avx512", suits<16, X86>},
-    {"armv7", suits<4, Neon>},
-    {"aarch64", suits<4, Neon>},
-    {"aarch64-dotprod", suits<4, Neon>},
-    {"cortex-m0", suits<1, suit::CortexMKernels<detail::ThumbLayout>>},
-    {"cortex-m4", suits<1, Dsp>},
-    {"cortex-m7", suits<1, Dsp>},
-    {"cortex-m33", suits<1, Dsp>},
-    {"cortex-m55", suits<1, suit::CortexMKernels<detail::HeliumLayout>>},
-    {"portable", suits<1, PortableInt8>},
-};
+namespace catalogue = detail::catalogue;
 
 const schema::Step& step_of(const Plan& plan, std::size_t index) {
   return *detail::root_of(plan).steps()->Get(static_cast<std::uint32_t>(index));
 }
 
-/// A build is named after its target, and may have more after that, as avx512_vnni has.
-std::string target_of(std::string build) {
-  std::replace(build.begin(), build.end(), '_', '-');
-  std::string_view longest;
-  for (const TargetKernels& each : target_kernels) {
-    if (build.rfind(each.target, 0) == 0 && each.target.size() > longest.size()) {
-      longest = each.target;
-    }
-  }
-  return std::string(longest);
+std::string target_of(std::string_view build) {
+  return std::string(catalogue::target_for(build).name);
 }
 
 /// "3 of 40 steps, with 75% of the MACs,", or nothing if it is true of none.
@@ -111,12 +56,9 @@ std::string cure_for_other_target(const Session& session) {
 }  // namespace
 
 bool falls_back_on_target(const Plan& plan, std::size_t step) {
-  for (const TargetKernels& each : target_kernels) {
-    if (each.target == plan.target()) {
-      return !each.suit(step_of(plan, step));
-    }
-  }
-  return false;
+  const catalogue::Target* target = catalogue::find(catalogue::targets, plan.target());
+  return target != nullptr &&
+         !catalogue::is_tuned(step_of(plan, step), target->instruction_set, *target);
 }
 
 std::string slowdown_of(const Session& session) {

@@ -14,7 +14,8 @@
 #include "compiler/target.hpp"
 #include "export/embedded.hpp"
 #include "export/identifiers.hpp"
-#include "export/suitable_builds.hpp"
+#include "ingot/detail/catalogue/lookup.hpp"
+#include "ingot/plan.hpp"
 
 namespace ingot::exporter {
 namespace {
@@ -81,6 +82,43 @@ std::string kernels_of(const Plan& plan) {
   return text;
 }
 
+/// Which builds of the interpreter have tuned kernels for a plan's packing.
+struct TunedBuilds {
+  /// For the preprocessor, in the macros of kernels/isa.hpp.
+  std::string condition;
+  /// A compiler's flags that make it true; empty if none do.
+  std::string_view flags;
+};
+
+TunedBuilds tuned_builds(const Plan& plan) {
+  namespace catalogue = detail::catalogue;
+  const auto& steps = *detail::root_of(plan).steps();
+  if (std::none_of(steps.begin(), steps.end(), [](const detail::schema::Step* step) {
+        return catalogue::has_packed_weights(*step);
+      })) {
+    return {"1"};
+  }
+  const catalogue::Target* target = catalogue::find(catalogue::targets, plan.target());
+  const std::string_view macro =
+      target == nullptr
+          ? ""
+          : catalogue::find(catalogue::instruction_sets, target->instruction_set)->macro;
+  return macro.empty() ? TunedBuilds{"0"}
+                       : TunedBuilds{fmt::format("defined({})", macro), target->flags};
+}
+
+/// "UInt8" for "uint8".
+std::string enumerator_of(Type type) {
+  const std::string name = name_of(type);
+  const std::size_t capitals = name.front() == 'u' ? 2 : 1;
+  return upper(name.substr(0, capitals)) + name.substr(capitals);
+}
+
+std::string_view enumerator_of(Source source) {
+  constexpr std::string_view names[] = {"Arena", "External", "Rows", "State"};
+  return names[static_cast<std::size_t>(source)];
+}
+
 std::string element_type(Type type) {
   switch (type) {
     case Type::Float32:
@@ -135,7 +173,7 @@ class PortLines {
                      upper(identifier), index);
     (is_input ? inputs : outputs) +=
         fmt::format("\n        {{::{}::{}.name, ingot::Type::{}, ingot::Source::{}}},", model_,
-                    identifier, EnumNameType(info.type), EnumNameSource(info.source));
+                    identifier, enumerator_of(info.type), enumerator_of(info.source));
   }
 
   /// What a run does to the inputs, in one line.
@@ -173,11 +211,11 @@ std::vector<File> model_files(Span<const std::byte> plan_bytes, const std::strin
   for (std::size_t index = 0; index < plan.output_count(); ++index) {
     ports.add(plan.output(index), index, false);
   }
-  const SuitableBuilds builds = suitable_builds(plan);
+  const TunedBuilds builds = tuned_builds(plan);
   const Fields fields = {
       {"name", name},
       {"id", id_of(plan_bytes)},
-      {"suits", std::string(builds.condition)},
+      {"is_tuned", builds.condition},
       {"or_flags",
        builds.flags.empty() ? "" : fmt::format(" \\\n  \", or build with {}\"", builds.flags)},
       {"contract", ports.contract()},

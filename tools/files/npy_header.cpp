@@ -104,7 +104,7 @@ void read_type(Literals& literals, NpyHeader& header) {
     header.big_endian = code.front() == '>';
     code.remove_prefix(1);
   }
-  for (const Type type : detail::schema::EnumValuesType()) {
+  for (const Type type : compiler::every_type()) {
     if (code == code_of(type)) {
       header.type = type;
       return;

@@ -16,7 +16,7 @@
 #include <tuple>
 
 #include "compiler/compile.hpp"
-#include "compiler/import/file/read_model.hpp"
+#include "compiler/import/onnx/file/read_model.hpp"
 #include "engine/fallback.hpp"
 #include "engine/session.hpp"
 #include "files/file.hpp"
@@ -36,7 +36,7 @@ using Values = std::tuple<std::string, compiler::Shape,
                           nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig>>;
 
 Type type_named(const std::string& name) {
-  for (const Type type : detail::schema::EnumValuesType()) {
+  for (const Type type : compiler::every_type()) {
     if (name == name_of(type)) {
       return type;
     }

@@ -1,7 +1,18 @@
 // Detected faces, and the suppression of duplicates.
+//
+//     std::size_t count_apart(const ingot::vision::Face& one, const ingot::vision::Face& other) {
+//       ingot::vision::Face storage[2];
+//       ingot::vision::FaceList faces(storage, 2);
+//       faces.add(one);
+//       faces.add(other);
+//       suppress(faces);
+//       return faces.size();
+//     }
+//
+// Nothing here allocates: a list lies in the caller's storage, which must outlive it.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <algorithm>
@@ -9,7 +20,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "ingot/kernels/ieee.hpp"
+#include "ingot/detail/base/ieee.hpp"
 #include "ingot/vision/geometry.hpp"
 
 namespace ingot::vision {
@@ -25,9 +36,6 @@ struct Face {
 };
 
 /// A list of faces in the caller's storage. Decoders add candidates; suppression then thins them.
-///
-///     std::array<Face, 256> storage;
-///     FaceList faces(storage.data(), storage.size());
 class FaceList {
  public:
   INGOT_PER_BUILD FaceList(Face* storage, std::size_t capacity)
@@ -107,4 +115,4 @@ INGOT_PER_BUILD inline void suppress(FaceList& faces, float max_overlap = 0.3F) 
 }  // namespace ingot::vision
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

@@ -1,8 +1,12 @@
 // Points, boxes, and the map between a picture and a model's input.
+//
+//     constexpr auto placement = ingot::vision::letterbox({640, 480}, {320, 320});
+//     static_assert(placement.scale == 0.5F);
+//
 // Coordinates count from the top left corner, so pixel (0, 0) covers the square from 0 to 1.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <algorithm>
@@ -79,4 +83,4 @@ INGOT_PER_BUILD constexpr Placement letterbox(Size picture, Size input) {
 }  // namespace ingot::vision
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

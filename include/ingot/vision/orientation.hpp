@@ -1,7 +1,14 @@
 // A camera stores its pixels as its sensor lay, and notes in EXIF how to turn them upright.
+//
+//     using namespace ingot::vision;
+//     void turn(ingot::Span<const std::byte> jpeg, const Picture& decoded, std::uint8_t* upright) {
+//       turn_upright(decoded, jpeg_orientation(jpeg), upright);
+//     }
+//
+// Any bytes may be given as the file; nothing past their end is read.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
@@ -99,4 +106,4 @@ INGOT_PER_BUILD inline void turn_upright(const Picture& stored, Orientation orie
 }  // namespace ingot::vision
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

@@ -1,7 +1,13 @@
 // EXIF as each kind of picture file holds it.
+//
+//     bool lies_on_its_side(ingot::Span<const std::byte> file) {
+//       return ingot::vision::picture_orientation(file).transposes;
+//     }
+//
+// Any bytes may be given as the file; nothing past their end is read.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
@@ -48,4 +54,4 @@ INGOT_PER_BUILD inline Orientation picture_orientation(Span<const std::byte> fil
 }  // namespace ingot::vision
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

@@ -1,7 +1,15 @@
 // Reads from a plan how it wants its image.
+//
+//     using namespace ingot::vision;
+//     ingot::Result<InputFormat> format_of(const ingot::TensorInfo& input) {
+//       InputFormat as_trained{};
+//       as_trained.colours = Colours::bgr;
+//       as_trained.mean = {104, 117, 123};
+//       return input_format(input, as_trained);
+//     }
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
@@ -56,4 +64,4 @@ INGOT_PER_BUILD inline Result<InputFormat> input_format(const TensorInfo& input,
 }  // namespace ingot::vision
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

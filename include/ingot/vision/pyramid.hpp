@@ -3,16 +3,19 @@
 // The model scores every 24 x 24 window of a fixed-size tile. Larger faces are found by shrinking
 // the picture level by level, and covering each level with tiles:
 //
-//     pyramid::Tiles tiles(picture.size, format.size, smallest_face);
-//     while (const auto placement = tiles.next()) {
-//       resample(picture, *placement, format, input);
-//       ... run the plan ...
-//       pyramid::decode(scores, format.size, *placement, picture.size, threshold, faces);
+//     using namespace ingot::vision;
+//     void find(const Picture& picture, const InputFormat& format, std::uint8_t* input,
+//               const float* (*run)(), FaceList& faces) {
+//       pyramid::Tiles tiles(picture.size, format.size, /*smallest_face=*/24);
+//       while (const auto placement = tiles.next()) {
+//         resample(picture, *placement, format, input);
+//         pyramid::decode(run(), format.size, *placement, picture.size, 0.8F, faces);
+//       }
+//       pyramid::merge(faces);
 //     }
-//     pyramid::merge(faces);
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <algorithm>
@@ -150,4 +153,4 @@ INGOT_PER_BUILD inline void merge(FaceList& faces, int min_votes = 3) {
 }  // namespace ingot::vision::pyramid
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

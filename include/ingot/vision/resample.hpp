@@ -1,7 +1,14 @@
 // Fills a model's image input from a picture of any size.
+//
+//     using namespace ingot::vision;
+//     void fill(const Picture& picture, const InputFormat& format, float* input) {
+//       resample(picture, letterbox(picture.size, format.size), format, input);
+//     }
+//
+// Every value of the input is written, and it may not overlap the picture.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <algorithm>
@@ -22,7 +29,9 @@ struct Picture {
   std::size_t row_stride = 0;  ///< Bytes from one row to the next.
 };
 
+/// The channels of a model's image, in order.
 enum class Colours : std::uint8_t { grey, rgb, bgr };
+/// Whether an image is a plane for each channel, or pixels whose channels lie side by side.
 enum class Layout : std::uint8_t { channels_first, channels_last };
 
 INGOT_PER_BUILD constexpr int channel_count(Colours colours) {
@@ -122,9 +131,6 @@ INGOT_PER_BUILD constexpr Colour convert(const Colour& rgb, Colours colours) {
 
 /// Writes the part of `picture` that `placement` selects to `input`, which holds width x height x
 /// channels values, `float` or `std::uint8_t`. What lies outside the picture is black.
-///
-///     const Placement placement = letterbox(picture.size, format.size);
-///     resample(picture, placement, format, input);
 template <class Value>
 INGOT_PER_BUILD void resample(const Picture& picture, const Placement& placement,
                               const InputFormat& format, Value* input) {
@@ -166,4 +172,4 @@ INGOT_PER_BUILD void resample(const Picture& picture, const Placement& placement
 }  // namespace ingot::vision
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

@@ -1,7 +1,15 @@
 // Decodes RetinaFace, as exported from its PyTorch implementation: three outputs, a row an anchor.
+//
+//     using namespace ingot::vision;
+//     void find(const retinaface::Outputs& outputs, Size input, Size picture, FaceList& faces) {
+//       retinaface::decode(outputs, input, letterbox(picture, input), 0.6F, faces);
+//       suppress(faces);
+//     }
+//
+// Each output must hold `anchor_count` rows, which is not checked.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <array>
@@ -100,4 +108,4 @@ INGOT_PER_BUILD inline void decode(const Outputs& outputs, Size input, const Pla
 }  // namespace ingot::vision::retinaface
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

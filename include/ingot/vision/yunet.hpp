@@ -1,7 +1,17 @@
 // Decodes YuNet, in the form with twelve outputs that it has had since March 2023.
+//
+//     using namespace ingot::vision;
+//     void find(const yunet::Head (&heads)[3], Size input, Size picture, FaceList& faces) {
+//       for (const yunet::Head& head : heads) {
+//         yunet::decode(head, input, letterbox(picture, input), 0.6F, faces);
+//       }
+//       suppress(faces);
+//     }
+//
+// Each of a head's outputs must hold `cell_count` cells, which is not checked.
 #pragma once
 
-#include "ingot/detail/prologue.hpp"
+#include "ingot/detail/config/prologue.hpp"
 #if defined(INGOT_CXX17)
 
 #include <algorithm>
@@ -9,7 +19,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include "ingot/kernels/ieee.hpp"
+#include "ingot/detail/base/ieee.hpp"
 #include "ingot/vision/faces.hpp"
 #include "ingot/vision/geometry.hpp"
 #include "ingot/vision/plan_input.hpp"
@@ -77,4 +87,4 @@ INGOT_PER_BUILD inline void decode(const Head& head, Size input, const Placement
 }  // namespace ingot::vision::yunet
 
 #endif
-#include "ingot/detail/epilogue.hpp"
+#include "ingot/detail/config/epilogue.hpp"

@@ -1,5 +1,5 @@
-// Reads 0.plan, 1.plan and so on. Prints a line for each: a dot for each step that suits this
-// build's kernels, and an F for each that would fall back.
+// Reads 0.plan, 1.plan and so on. Prints a line for each: a dot for each step that this build's
+// tuned kernels take, and an F for each that would fall back.
 
 #include <charconv>
 #include <cstddef>
@@ -49,9 +49,9 @@ ingot::Span<const std::byte> read(const char* path) {
 #endif
 
 /// As `Interpreter::falls_back` does, but without compiling the kernels themselves.
-template <ingot::Kernel... kinds>
-bool suits(const detail::schema::Step& step, ingot::Kernels<kinds...> /*list*/) {
-  return ((step.op_type() == kinds && detail::Step<kinds>::suits(step)) || ...);
+template <detail::schema::Op... kinds>
+bool is_tuned(const detail::schema::Step& step, detail::KernelList<kinds...> /*list*/) {
+  return ((step.op_type() == kinds && detail::Step<kinds>::is_tuned(step)) || ...);
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ int main() {
       return 1;
     }
     for (const detail::schema::Step* step : *detail::root_of(*plan).steps()) {
-      print(suits(*step, ingot::AllKernels()) ? "." : "F");
+      print(is_tuned(*step, ingot::AllKernels()) ? "." : "F");
     }
     print("\n");
   }

@@ -1,67 +1,65 @@
-// Buffers are placed one by one at the lowest offset that is free for their whole lifetime. The
-// result depends on the order, so several are tried.
+// Buffers are placed one by one, each at the lowest offset that is free for its whole lifetime and
+// that the rule in force allows. The result depends on the order, so several are tried.
 
 #include "compiler/arena/place.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <optional>
 #include <random>
+#include <set>
 #include <utility>
 
-#include "compiler/arena/lifetimes.hpp"
 #include "compiler/arena/sweep.hpp"
-#include "ingot/detail/verify.hpp"
+#include "compiler/program/lifetimes.hpp"
 
 namespace ingot::compiler {
 namespace {
 
 using Order = std::vector<BufferId>;
 
+struct Placement {
+  /// By buffer.
+  std::vector<std::int64_t> offsets;
+  std::int64_t bytes = std::numeric_limits<std::int64_t>::max();
+};
+
 class Placer {
  public:
   explicit Placer(const Program& program)
-      : lifetimes_(lifetimes_of(program)), blocks_(program.buffers.size()) {
+      : program_(program), lifetimes_(lifetimes_of(program)), blocks_(program.buffers.size()) {
     for (BufferId id = 0; id < blocks_.size(); ++id) {
       blocks_[id].bytes = program.buffers[id].bytes;
-      blocks_[id].alignment = program.target->alignment;
+      blocks_[id].alignment = program.target->memory.alignment;
       if (!lifetimes_[id].is_empty() && blocks_[id].bytes != 0) {
-        by_birth_.push_back(id);
+        used_.push_back(id);
       }
     }
     for (const Step& step : program.steps) {
-      for (const Access& input : step.inputs) {
-        blocks_[input.buffer].slack = std::max(blocks_[input.buffer].slack, step.slack);
-      }
       if (step.scratch) {
-        std::int64_t& alignment = blocks_[*step.scratch].alignment;
-        alignment = std::max<std::int64_t>(alignment, detail::scratch_alignment);
+        blocks_[*step.scratch].alignment = program.scratch_alignment();
       }
     }
     for (const Overlap& overlap : program.overlaps) {
       gaps_[{overlap.lower, overlap.upper}] = overlap.gap;
       blocks_[overlap.lower].may_overlap = true;
     }
-    by_birth_ = sorted(by_birth_, [&](BufferId id) { return lifetimes_[id].first; });
+    by_birth_ = sorted(used_, [&](BufferId id) { return lifetimes_[id].first; });
+    knows_rivals_ = find_rivals();
   }
 
-  /// Returns the arena's size.
-  std::int64_t place(Program& program, std::int64_t alignment) {
-    if (find_rivals()) {
-      search();
-    } else {
-      best_offsets_ = place_in_one_sweep(program, lifetimes_, by_birth_, alignment);
-    }
-    std::int64_t total = 0;
-    for (const BufferId id : by_birth_) {
-      program.buffers[id].offset = best_offsets_[id];
-      total = std::max(total, best_offsets_[id] + blocks_[id].bytes + blocks_[id].slack);
-    }
-    return total;
-  }
+  const Order& buffers() const { return used_; }
 
- private:
-  void search() {
+  Placement tightest() {
+    if (!knows_rivals_) {
+      Placement swept{
+          place_in_one_sweep(program_, lifetimes_, by_birth_, program_.scratch_alignment()), 0};
+      for (const BufferId id : used_) {
+        swept.bytes = std::max(swept.bytes, swept.offsets[id] + blocks_[id].bytes);
+      }
+      return swept;
+    }
     const auto duration = [&](BufferId id) {
       return lifetimes_[id].last - lifetimes_[id].first + 1;
     };
@@ -70,12 +68,45 @@ class Placer {
     consider(by_birth_);
     consider(sorted(by_birth_, [&](BufferId id) { return -lifetimes_[id].last; }));
     improve();
+    return best_;
   }
 
+  /// Of each tensor, one thread takes the upper rows and the other the lower. Where a buffer reuses
+  /// bytes that the other thread wrote last, they must first pass between the cores' caches. So
+  /// here buffers share bytes only if they share their centre.
+  std::optional<Placement> by_halves(std::int64_t limit) const {
+    const auto half = [&](BufferId id) {
+      return round_up(divide_up(blocks_[id].bytes, 2), program_.scratch_alignment());
+    };
+    std::vector<std::int64_t> centres;
+    std::int64_t top = 0;
+    const auto lowest_centred = [&](BufferId id, const std::vector<std::int64_t>& offsets) {
+      std::set<std::int64_t> taken;
+      for (const BufferId other : blocks_[id].rivals) {
+        taken.insert(offsets[other] < 0 ? -1 : offsets[other] + half(other));
+      }
+      auto centre = std::find_if(centres.begin(), centres.end(),
+                                 [&](std::int64_t each) { return taken.count(each) == 0; });
+      if (centre == centres.end()) {
+        centre = centres.insert(centre, top + half(id));
+        top += 2 * half(id);
+      }
+      return *centre - half(id);
+    };
+    const Order by_size = sorted(used_, [&](BufferId id) { return -blocks_[id].bytes; });
+    std::optional<Placement> placement =
+        knows_rivals_ ? place_in_order(by_size, lowest_centred, limit) : std::nullopt;
+    if (!placement || top > limit) {
+      return std::nullopt;
+    }
+    placement->bytes = top;
+    return placement;
+  }
+
+ private:
   struct Block {
     std::int64_t bytes = 0;
     std::int64_t alignment = 1;
-    std::int64_t slack = 0;
     bool may_overlap = false;
     /// The blocks that are live at some time that this one is.
     std::vector<std::uint32_t> rivals;
@@ -116,15 +147,27 @@ class Placer {
     return gap == gaps_.end() ? blocks_[lower].bytes : gap->second;
   }
 
-  /// Keeps the placement in that order if it is no worse than the best.
-  void consider(const Order& order) {
-    std::vector<std::int64_t> offsets(blocks_.size(), -1);
-    std::vector<std::pair<std::int64_t, std::int64_t>> taken;
-    std::int64_t total = 0;
+  /// `rule(id, offsets so far)` gives each block's offset. Nothing if the arena would pass the
+  /// limit.
+  template <class Rule>
+  std::optional<Placement> place_in_order(const Order& order, Rule rule, std::int64_t limit) const {
+    Placement placement{std::vector<std::int64_t>(blocks_.size(), -1), 0};
     for (const BufferId id : order) {
-      const Block& block = blocks_[id];
+      placement.offsets[id] = rule(id, placement.offsets);
+      placement.bytes = std::max(placement.bytes, placement.offsets[id] + blocks_[id].bytes);
+      if (placement.bytes > limit) {
+        return std::nullopt;
+      }
+    }
+    return placement;
+  }
+
+  /// Keeps the first fit in that order if it is no worse than the best.
+  void consider(const Order& order) {
+    std::vector<std::pair<std::int64_t, std::int64_t>> taken;
+    const auto first_fit = [&](BufferId id, const std::vector<std::int64_t>& offsets) {
       taken.clear();
-      for (const BufferId other : block.rivals) {
+      for (const BufferId other : blocks_[id].rivals) {
         if (offsets[other] >= 0) {
           taken.emplace_back(offsets[other] - clearance(id, other),
                              offsets[other] + clearance(other, id));
@@ -133,17 +176,14 @@ class Placer {
       std::sort(taken.begin(), taken.end());
       std::int64_t offset = 0;
       for (const auto& [below, above] : taken) {
-        offset = offset > below ? std::max(offset, round_up(above, block.alignment)) : offset;
+        offset = offset > below ? std::max(offset, round_up(above, blocks_[id].alignment)) : offset;
       }
-      offsets[id] = offset;
-      total = std::max(total, offset + block.bytes + block.slack);
-      if (total > best_bytes_) {
-        return;
-      }
+      return offset;
+    };
+    if (std::optional<Placement> placement = place_in_order(order, first_fit, best_.bytes)) {
+      best_ = std::move(*placement);
+      best_order_ = order;
     }
-    best_bytes_ = total;
-    best_offsets_ = std::move(offsets);
-    best_order_ = order;
   }
 
   /// Moves single blocks earlier in the best order, half of the time one that reaches the top.
@@ -154,7 +194,7 @@ class Placer {
     std::minstd_rand random;  // NOLINT(cert-msc51-cpp): the same model must give the same plan.
     for (std::int64_t round = 0; round < rounds; ++round) {
       Order order = best_order_;
-      const auto top = [&](BufferId id) { return best_offsets_[id] + blocks_[id].bytes; };
+      const auto top = [&](BufferId id) { return best_.offsets[id] + blocks_[id].bytes; };
       const auto moved =
           round % 2 == 0 ? std::max_element(order.begin(), order.end(),
                                             [&](BufferId a, BufferId b) { return top(a) < top(b); })
@@ -165,28 +205,50 @@ class Placer {
     }
   }
 
+  const Program& program_;
   std::vector<Lifetime> lifetimes_;
   std::vector<Block> blocks_;
   std::map<std::pair<BufferId, BufferId>, std::int64_t> gaps_;
+  Order used_;
   Order by_birth_;
   std::int64_t pairs_ = 0;
-  std::int64_t best_bytes_ = std::numeric_limits<std::int64_t>::max();
-  std::vector<std::int64_t> best_offsets_;
+  bool knows_rivals_ = false;
+  Placement best_;
   Order best_order_;
 };
 
+void mark_untouched_inputs(Program& program) {
+  for (ProgramPort& input : program.inputs) {
+    if (input.is_preserved || input.source != Source::Arena) {
+      continue;
+    }
+    const Buffer& own = program.buffers[input.access.buffer];
+    input.is_preserved =
+        std::none_of(program.buffers.begin(), program.buffers.end(), [&](const Buffer& other) {
+          return &other != &own && other.space == schema::Space::Arena && other.bytes != 0 &&
+                 other.offset < own.offset + own.bytes && own.offset < other.offset + other.bytes;
+        });
+  }
+}
+
 }  // namespace
 
-void place_buffers(Program& program) {
-  const std::int64_t alignment =
-      std::max<std::int64_t>(program.target->alignment, detail::scratch_alignment);
-  for (Step& step : program.steps) {
-    if (step.scratch_bytes != 0) {
-      step.scratch = program.add(
-          {schema::Space::Arena, round_up(step.scratch_bytes, alignment) * program.threads});
-    }
+void place(Program& program) {
+  Placer placer(program);
+  std::optional<Placement> placement =
+      program.room_for_halves ? placer.by_halves(*program.room_for_halves) : std::nullopt;
+  if (!placement) {
+    placement = placer.tightest();
   }
-  program.arena_bytes = Placer(program).place(program, alignment);
+  for (const BufferId id : placer.buffers()) {
+    program.buffers[id].offset = placement->offsets[id];
+  }
+  program.arena_bytes = placement->bytes;
+  mark_untouched_inputs(program);
+}
+
+std::int64_t arena_size(const Program& program) {
+  return Placer(program).tightest().bytes;
 }
 
 }  // namespace ingot::compiler

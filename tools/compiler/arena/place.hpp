@@ -1,10 +1,16 @@
 #pragma once
 
-#include "compiler/lower/program.hpp"
+#include <cstdint>
+
+#include "compiler/program/program.hpp"
 
 namespace ingot::compiler {
 
-/// Adds the steps' scratch, gives every buffer in the arena its offset, and sets `arena_bytes`.
-void place_buffers(Program& program);
+/// Gives every buffer in the arena its offset, and sets `arena_bytes`. An input that was given up,
+/// but whose bytes nothing took after all, is preserved again.
+void place(Program& program);
+
+/// The `arena_bytes` that `place` would set, leaving aside `room_for_halves`.
+std::int64_t arena_size(const Program& program);
 
 }  // namespace ingot::compiler

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "compiler/arena/lifetimes.hpp"
+#include "compiler/program/lifetimes.hpp"
 
 namespace ingot::compiler {
 

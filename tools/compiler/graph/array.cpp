@@ -4,6 +4,14 @@
 
 namespace ingot::compiler {
 
+std::vector<Type> every_type() {
+  std::vector<Type> types;
+  while (size_of(static_cast<Type>(types.size())) != 0) {
+    types.push_back(static_cast<Type>(types.size()));
+  }
+  return types;
+}
+
 std::int64_t element_count(const Shape& shape, std::size_t first, std::size_t last) {
   // Small enough that a count of bytes cannot overflow either.
   constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max() / 16;

@@ -15,6 +15,8 @@ using Shape = std::vector<std::int64_t>;
 using Axes = std::vector<int>;
 using Bytes = std::vector<std::byte>;
 
+std::vector<Type> every_type();
+
 /// The product of sizes [first, last) of a shape. It saturates rather than overflows.
 std::int64_t element_count(const Shape& shape, std::size_t first, std::size_t last);
 inline std::int64_t element_count(const Shape& shape) {

@@ -9,7 +9,7 @@
 #include "compiler/graph/shortcuts.hpp"
 #include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
-#include "ingot/kernels/scalars.hpp"
+#include "ingot/detail/base/elements.hpp"
 
 namespace ingot::compiler {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ingot/kernels/int8/rescale.hpp"
+#include "ingot/detail/format/requantise.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -14,7 +14,7 @@ int net_shift(const Requantisation& requantisation) {
       *std::max_element(requantisation.factors.begin(), requantisation.factors.end());
   int exponent = 0;
   std::frexp(largest, &exponent);
-  return largest == 0 ? 1 : std::min(-exponent - 1, detail::max_rescale_shift);
+  return largest == 0 ? 1 : std::min(-exponent - 1, detail::max_requantise_shift);
 }
 
 int boost_for(int shift) {

@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "compiler/graph/ops.hpp"
-#include "ingot/detail/ports.hpp"
+#include "ingot/detail/format/schema.hpp"
 
 namespace ingot::compiler {
 
 /// A requantisation as plans store it. The largest factor gets all 31 bits of its multiplier, and
 /// the others share its shift, so that kernels keep that in a register.
 struct FixedPoint {
-  detail::schema::Rescale rescale;
+  detail::schema::Requantise requantise;
   std::vector<std::int32_t> multipliers;
 };
 

@@ -10,6 +10,7 @@
 
 #include "compiler/graph/array.hpp"
 #include "compiler/graph/ops.hpp"
+#include "ingot/tensor.hpp"
 
 namespace ingot::compiler {
 
@@ -42,7 +43,7 @@ struct Node {
 struct Port {
   std::string name;
   TensorId tensor = 0;
-  detail::schema::Source source = detail::schema::Source::Arena;
+  Source source = Source::Arena;
   /// For Source::State, the index of the output that becomes this input.
   std::size_t fed_by = 0;
   Quantisation quantisation;

@@ -1,8 +1,8 @@
 #pragma once
 
-// The primitives that every ONNX operator is expressed in. Tensors are dense and row-major, with
-// fixed shapes; axes are not negative. Arithmetic is on Float32, on Float64 but for Conv, Resize
-// and Recurrent, or, where said, on integers.
+// The primitives that every operator of a model is expressed in. Tensors are dense and row-major,
+// with fixed shapes; axes are not negative. Arithmetic is on Float32, on Float64 but for Conv,
+// Resize and Recurrent, or, where said, on integers.
 
 #include <array>
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "compiler/graph/array.hpp"
+#include "ingot/detail/format/vocabulary.hpp"
 
 namespace ingot::compiler {
 

@@ -22,10 +22,13 @@ void add_reduction(Lowering& lowering, Reduction reduction, int first, int last,
   Step& step = lowering.add_step({lowering.around(lowering.input(), first, last)},
                                  {lowering.around(lowering.output(), first, last)});
   if (step.inputs[0].type == Type::Float64) {
-    step.store(
-        [=](Writer& writer) { return schema::CreateFloat64Reduce(writer, reduction, cumulative); });
+    step.parameters = [=](Writer& writer) {
+      return schema::CreateFloat64Reduce(writer, reduction, cumulative);
+    };
   } else {
-    step.store([=](Writer& writer) { return schema::CreateReduce(writer, reduction, cumulative); });
+    step.parameters = [=](Writer& writer) {
+      return schema::CreateReduce(writer, reduction, cumulative);
+    };
   }
 }
 
@@ -51,8 +54,7 @@ void lower_node(Lowering& lowering, const op::Reduce& reduce) {
     return;
   }
   Step& step = add_step_over_channels(lowering);
-  step.sweep = Sweep::input_rows;
-  step.store([](Writer& writer) { return schema::CreateGlobalAverage(writer); });
+  step.parameters = [](Writer& writer) { return schema::CreateGlobalAverage(writer); };
 }
 
 void lower_node(Lowering& lowering, const op::Cumulate& cumulate) {
@@ -62,52 +64,52 @@ void lower_node(Lowering& lowering, const op::Cumulate& cumulate) {
 void lower_node(Lowering& lowering, const op::Softmax& softmax) {
   Step& step = add_step_over_channels(lowering);
   step.works_in_place = true;
-  step.store([softmax](Writer& writer) { return schema::CreateSoftmax(writer, softmax.log); });
+  step.parameters = [softmax](Writer& writer) {
+    return schema::CreateSoftmax(writer, softmax.log);
+  };
 }
 
 void lower_node(Lowering& lowering, const op::Int8Softmax& softmax) {
   Step& step = add_step_over_channels(lowering);
   step.works_in_place = true;
-  step.store([softmax](Writer& writer) {
+  step.parameters = [softmax](Writer& writer) {
     const auto unit = static_cast<std::uint64_t>(0x1p40 / softmax.to.scale);
     return schema::CreateInt8SoftmaxDirect(writer, &softmax.exponentials, unit,
                                            static_cast<std::int8_t>(softmax.to.zero_point));
-  });
+  };
 }
 
 void lower_node(Lowering& lowering, const op::Normalise& normalise) {
-  add_step_over_channels(lowering).store([normalise](Writer& writer) {
+  add_step_over_channels(lowering).parameters = [normalise](Writer& writer) {
     return schema::CreateNormalise(writer, normalise.epsilon, normalise.centre);
-  });
+  };
 }
 
 void lower_node(Lowering& lowering, const op::TopK& top) {
   Step& step = add_step_over_channels(lowering);
-  step.sweep = Sweep::whole;
   step.scratch_bytes = top.k * std::int64_t{sizeof(std::uint32_t)};
-  step.store([top](Writer& writer) { return schema::CreateTopK(writer, top.largest); });
+  step.parameters = [top](Writer& writer) { return schema::CreateTopK(writer, top.largest); };
 }
 
 void lower_node(Lowering& lowering, const op::Gather& gather) {
   const auto [data, indices, picked] = indexing_of(lowering, gather.axis, gather.elements);
-  lowering.add_step({data, indices}, {lowering.access(lowering.output(), picked)})
-      .store([](Writer& writer) { return schema::CreateGather(writer); });
+  lowering.add_step({data, indices}, {lowering.access(lowering.output(), picked)}).parameters =
+      [](Writer& writer) { return schema::CreateGather(writer); };
 }
 
 void lower_node(Lowering& lowering, const op::Scatter& scatter) {
   const auto [data, indices, picked] = indexing_of(lowering, scatter.axis, scatter.elements);
   Step& step = lowering.add_step({data, indices, lowering.access(lowering.input(2), picked)},
                                  {lowering.access(lowering.output(), data)});
-  step.sweep = Sweep::whole;
   if (scatter.combine && data.type == Type::Float64) {
-    step.store([scatter](Writer& writer) {
+    step.parameters = [scatter](Writer& writer) {
       return schema::CreateFloat64Scatter(writer, scatter.function);
-    });
+    };
     return;
   }
-  step.store([scatter](Writer& writer) {
+  step.parameters = [scatter](Writer& writer) {
     return schema::CreateScatter(writer, scatter.combine, scatter.function);
-  });
+  };
 }
 
 }  // namespace ingot::compiler

@@ -73,36 +73,42 @@ void lower_node(Lowering& lowering, const op::Convert& convert) {
   Step& step = add_elementwise_step(lowering);
   if (convert.keeps_bits) {
     step.inputs[0].type = step.outputs[0].type = integer_of_size(size_of(convert.type));
-    step.store([](Writer& writer) { return schema::CreateUnary(writer, UnaryFunction::Identity); });
+    step.parameters = [](Writer& writer) {
+      return schema::CreateUnary(writer, UnaryFunction::Identity);
+    };
   } else {
-    step.store([](Writer& writer) { return schema::CreateConvert(writer); });
+    step.parameters = [](Writer& writer) { return schema::CreateConvert(writer); };
   }
 }
 
 void lower_node(Lowering& lowering, const op::Unary& unary) {
   if (lowering.graph[lowering.input()].type == Type::Float64) {
-    add_elementwise_step(lowering).store([unary](Writer& writer) {
+    add_elementwise_step(lowering).parameters = [unary](Writer& writer) {
       return schema::CreateFloat64Unary(writer, unary.function, unary.alpha, unary.beta);
-    });
+    };
     return;
   }
-  add_elementwise_step(lowering).store([unary](Writer& writer) {
+  add_elementwise_step(lowering).parameters = [unary](Writer& writer) {
     return schema::CreateUnary(writer, unary.function, unary.alpha, unary.beta);
-  });
+  };
 }
 
 void lower_node(Lowering& lowering, const op::Binary& binary) {
   if (lowering.graph[lowering.input()].type == Type::Float64) {
-    add_elementwise_step(lowering).store(
-        [binary](Writer& writer) { return schema::CreateFloat64Binary(writer, binary.function); });
+    add_elementwise_step(lowering).parameters = [binary](Writer& writer) {
+      return schema::CreateFloat64Binary(writer, binary.function);
+    };
     return;
   }
-  add_elementwise_step(lowering).store(
-      [binary](Writer& writer) { return schema::CreateBinary(writer, binary.function); });
+  add_elementwise_step(lowering).parameters = [binary](Writer& writer) {
+    return schema::CreateBinary(writer, binary.function);
+  };
 }
 
 void lower_node(Lowering& lowering, const op::Select& /*select*/) {
-  add_elementwise_step(lowering).store([](Writer& writer) { return schema::CreateSelect(writer); });
+  add_elementwise_step(lowering).parameters = [](Writer& writer) {
+    return schema::CreateSelect(writer);
+  };
 }
 
 void lower_node(Lowering& lowering, const op::Quantise& quantise) {
@@ -112,39 +118,35 @@ void lower_node(Lowering& lowering, const op::Quantise& quantise) {
                                   quantise.planar);
   };
   if (!quantise.planar) {
-    add_elementwise_step(lowering).store(create);
+    add_elementwise_step(lowering).parameters = create;
     return;
   }
   const Access output = lowering.access(lowering.output());
   const Extent planes{output.channels * output.height, output.width, 1};
-  Step& step = lowering.add_step({lowering.access(lowering.input(), planes)}, {output});
-  step.reads_first = [all = Range{0, static_cast<std::uint32_t>(planes.height)}](Range) {
-    return all;
-  };
-  step.store(create);
+  lowering.add_step({lowering.access(lowering.input(), planes)}, {output}).parameters = create;
 }
 
 void lower_node(Lowering& lowering, const op::Dequantise& dequantise) {
-  add_elementwise_step(lowering).store([from = dequantise.from](Writer& writer) {
+  add_elementwise_step(lowering).parameters = [from = dequantise.from](Writer& writer) {
     return schema::CreateDequantise(writer, from.scale, static_cast<std::int8_t>(from.zero_point));
-  });
+  };
 }
 
 void lower_node(Lowering& lowering, const op::Lookup& lookup) {
-  add_elementwise_step(lowering).store([entries = lookup.entries](Writer& writer) {
+  add_elementwise_step(lowering).parameters = [entries = lookup.entries](Writer& writer) {
     const Span<const std::uint8_t> bytes = view_as<std::uint8_t>(entries);
     return schema::CreateLookup(writer, writer.CreateVector(bytes.data(), bytes.size()));
-  });
+  };
 }
 
 void lower_node(Lowering& lowering, const op::Int8Binary& binary) {
-  add_elementwise_step(lowering).store([binary](Writer& writer) {
+  add_elementwise_step(lowering).parameters = [binary](Writer& writer) {
     const FixedPoint fixed = fixed_point(binary.output);
     const schema::Term a(binary.zero_points[0], binary.weights[0]);
     const schema::Term b(binary.zero_points[1], binary.weights[1]);
     return schema::CreateInt8Binary(writer, binary.function, &a, &b, fixed.multipliers.front(),
-                                    &fixed.rescale);
-  });
+                                    &fixed.requantise);
+  };
 }
 
 }  // namespace ingot::compiler

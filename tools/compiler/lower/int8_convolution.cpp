@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "compiler/graph/fixed_point.hpp"
-#include "compiler/lower/int8_tiling.hpp"
 #include "compiler/lower/lowering.hpp"
-#include "ingot/kernels/int8/filters.hpp"
+#include "compiler/lower/tiled_layer.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -18,19 +17,19 @@ struct Int8Filters {
   std::vector<std::int32_t> multipliers;
 };
 
-void pack_filter(const Int8Filters& filters, const Int8ConvShape& shape,
+void pack_filter(const Int8Filters& filters, const catalogue::Layer& layer,
                  const schema::Packing& packing, std::int64_t filter, std::int32_t* panel,
                  std::int64_t column) {
   const std::int64_t tile = packing.tile();
   const std::int64_t group = packing.depth_group();
-  const std::int64_t length = shape.depth() / packing.segments();
-  const std::int64_t height = shape.window.y.size;
+  const std::int64_t length = layer.depth() / packing.segments();
+  const std::int64_t height = layer.rows_of_window();
   auto* weights = reinterpret_cast<std::int8_t*>(panel + 2 * tile);
   std::int64_t bias = filters.bias[filter];
-  for (std::int64_t index = 0; index < shape.depth(); ++index) {
+  for (std::int64_t index = 0; index < layer.depth(); ++index) {
     const std::int64_t source =
-        shape.is_depthwise ? index % height * shape.window.x.size + index / height : index;
-    const std::int8_t weight = filters.weights[filter * shape.depth() + source];
+        layer.is_depthwise ? index % height * layer.window.x().size() + index / height : index;
+    const std::int8_t weight = filters.weights[filter * layer.depth() + source];
     const std::int64_t place = index / length * packing.segment_depth() + index % length;
     weights[(place / group * tile + column) * group + place % group] = weight;
     bias -= std::int64_t{weight} * packing.input_offset();
@@ -40,42 +39,66 @@ void pack_filter(const Int8Filters& filters, const Int8ConvShape& shape,
   panel[tile + column] = filters.multipliers.empty() ? 0 : filters.multipliers[filter];
 }
 
-Bytes pack(const Int8Filters& filters, const Int8ConvShape& shape, const schema::Packing& packing) {
+Bytes pack(const Int8Filters& filters, const catalogue::Layer& layer,
+           const schema::Packing& packing) {
   const std::int64_t tile = packing.tile();
-  const std::int64_t panels = divide_up(shape.filters, tile);
+  const std::int64_t panels = divide_up(layer.filters, tile);
   const std::int64_t words = detail::panel_words(packing);
-  std::vector<std::int32_t> packed(shape.groups * panels * words);
-  for (std::int64_t group = 0; group < shape.groups; ++group) {
-    for (std::int64_t filter = 0; filter < shape.filters; ++filter) {
-      pack_filter(filters, shape, packing, group * shape.filters + filter,
+  std::vector<std::int32_t> packed(layer.groups * panels * words);
+  for (std::int64_t group = 0; group < layer.groups; ++group) {
+    for (std::int64_t filter = 0; filter < layer.filters; ++filter) {
+      pack_filter(filters, layer, packing, group * layer.filters + filter,
                   &packed[(group * panels + filter / tile) * words], filter % tile);
     }
   }
   return bytes_of(packed);
 }
 
-Access packed_weights(Lowering& lowering, const Int8Filters& filters, const Int8ConvShape& shape,
+Access packed_weights(Lowering& lowering, const Int8Filters& filters, const catalogue::Layer& layer,
                       const schema::Packing& packing) {
   const ConstantPool::Recipe recipe{
-      shape.is_depthwise ? "int8 depthwise panels" : "int8 panels",
-      {shape.groups, shape.window.y.size, packing.tile(), packing.depth_group(), packing.segments(),
-       packing.segment_depth(), packing.input_offset()},
+      layer.is_depthwise ? "int8 depthwise panels" : "int8 panels",
+      {layer.groups, layer.rows_of_window(), packing.tile(), packing.depth_group(),
+       packing.segments(), packing.segment_depth(), packing.input_offset()},
       {lowering.shared_input(1), lowering.shared_input(2),
        lowering.constants.share(bytes_of(filters.multipliers))}};
   return lowering.constant(
-      Type::Int32, lowering.constants.made(recipe, [&] { return pack(filters, shape, packing); }));
+      Type::Int32, lowering.constants.made(recipe, [&] { return pack(filters, layer, packing); }));
 }
 
-Int8ConvShape shape_of(const Lowering& lowering, const op::Int8Conv& conv, const Extent& output) {
+catalogue::Layer layer_of(const Lowering& lowering, const op::Int8Conv& conv,
+                          const Extent& output) {
   const std::int64_t channels = lowering.shape(lowering.input(1))[3];
   const bool is_depthwise = channels == 1 && conv.groups == output.channels &&
                             lowering.graph[lowering.input()].type == Type::Int8 &&
                             !conv.output.factors.empty();
   const std::int64_t groups = is_depthwise ? 1 : conv.groups;
-  return {{conv.window, groups, channels, output.channels / groups, output.height, output.width},
+  return {stored(conv.window),
+          groups,
+          channels,
+          output.channels / groups,
+          output.height,
+          output.width,
           is_depthwise,
           conv.window.is_pointwise(),
+          /*reads_planes=*/false,
           lowering.graph[lowering.input()].type == Type::UInt8};
+}
+
+Parameters parameters_of(const op::Int8Conv& conv, const catalogue::Layer& layer,
+                         schema::Packing packing, schema::Requantise requantise,
+                         bool is_symmetric) {
+  if (layer.is_depthwise) {
+    return [window = layer.window, packing, requantise, border = conv.border](Writer& writer) {
+      return schema::CreateInt8DepthwiseDirect(writer, &window, &packing, &requantise, &border);
+    };
+  }
+  return [window = layer.window, packing, requantise, keeps_sums = conv.output.factors.empty(),
+          border = conv.border, groups = conv.groups, is_symmetric](Writer& writer) {
+    return schema::CreateInt8ConvDirect(writer, &window, &packing,
+                                        keeps_sums ? nullptr : &requantise, &border, groups,
+                                        is_symmetric);
+  };
 }
 
 }  // namespace
@@ -86,39 +109,24 @@ void lower_node(Lowering& lowering, const op::Int8Conv& conv) {
   const auto access = [&](TensorId id, std::int64_t item) {
     return is_one_step ? lowering.access(id) : lowering.image(id, item);
   };
-  const Int8ConvShape shape = shape_of(lowering, conv, access(lowering.output(), 0));
-  const Int8Tiling tiling = choose_int8_tiling(shape, lowering.options);
-  const bool rescales = !conv.output.factors.empty();
-  const FixedPoint fixed = rescales ? fixed_point(conv.output) : FixedPoint();
+  const catalogue::Layer layer = layer_of(lowering, conv, access(lowering.output(), 0));
+  const TiledLayer tiled(Type::Int8, layer, lowering.options.target, {lowering.options.is_frugal});
+  const schema::Packing packing = tiled.tiling().packing;
+  const bool requantises = !conv.output.factors.empty();
+  const FixedPoint fixed = requantises ? fixed_point(conv.output) : FixedPoint();
   const Int8Filters filters{view_as<std::int8_t>(*lowering.graph[lowering.input(1)].data),
                             view_as<std::int32_t>(*lowering.graph[lowering.input(2)].data),
                             fixed.multipliers};
-  const Access weights = packed_weights(lowering, filters, shape, tiling.packing);
+  const Access weights = packed_weights(lowering, filters, layer, packing);
   const bool is_symmetric =
       std::find(filters.weights.begin(), filters.weights.end(), INT8_MIN) == filters.weights.end();
-  const schema::Window window = stored(conv.window);
+  const Parameters parameters = parameters_of(conv, layer, packing, fixed.requantise, is_symmetric);
   for (std::int64_t item = 0; item < (is_one_step ? 1 : lowering.shape(lowering.input())[0]);
        ++item) {
     Step& step = lowering.add_step({access(lowering.input(), item), weights},
                                    {access(lowering.output(), item)});
-    slide_over_rows(step, conv.window);
-    step.macs = shape.height * shape.width * shape.groups * shape.filters * shape.depth();
-    step.scratch_bytes = tiling.scratch_bytes;
-    step.slack = tiling.slack;
-    step.cycles = tiling.cycles;
-    if (shape.is_depthwise) {
-      step.store([window, packing = tiling.packing, rescale = fixed.rescale,
-                  border = conv.border](Writer& writer) {
-        return schema::CreateInt8DepthwiseDirect(writer, &window, &packing, &rescale, &border);
-      });
-    } else {
-      step.store([window, packing = tiling.packing, rescale = fixed.rescale, rescales,
-                  border = conv.border, groups = conv.groups, is_symmetric](Writer& writer) {
-        return schema::CreateInt8ConvDirect(writer, &window, &packing,
-                                            rescales ? &rescale : nullptr, &border, groups,
-                                            is_symmetric);
-      });
-    }
+    step.parameters = parameters;
+    tiled.describe(step);
   }
 }
 

@@ -51,8 +51,7 @@ ProgramPort lower_input(Lowering& lowering, std::size_t index) {
     const Access rows = lowering.access(port.tensor, natural_extent(shape));
     Step& step = lowering.add_step({}, {rows});
     step.name = port.name;
-    step.sweep = Sweep::in_order;
-    step.store([index](Writer& writer) { return schema::CreateReadRows(writer, index); });
+    step.parameters = [index](Writer& writer) { return schema::CreateReadRows(writer, index); };
     return {port, shape, rows};
   }
   const BufferId outside =
@@ -89,14 +88,17 @@ ProgramPort lower_output(Lowering& lowering, const Port& port) {
   return {port, lowering.shape(port.tensor), own};
 }
 
-}  // namespace
-
-Program lower(const Graph& graph, const LowerOptions& options) {
-  ConstantPool constants;
-  return lower(graph, options, constants);
+void add_scratch(Program& program) {
+  for (Step& step : program.steps) {
+    if (step.scratch_bytes != 0) {
+      step.scratch = program.add(
+          {schema::Space::Arena,
+           round_up(step.scratch_bytes, program.scratch_alignment()) * program.threads});
+    }
+  }
 }
 
-Program lower(const Graph& graph, const LowerOptions& options, ConstantPool& constants) {
+Program lower_graph(const Graph& graph, const LowerOptions& options, ConstantPool& constants) {
   Lowering lowering(graph, options, constants);
   Program& program = lowering.program;
   for (std::size_t index = 0; index < graph.inputs.size(); ++index) {
@@ -120,7 +122,24 @@ Program lower(const Graph& graph, const LowerOptions& options, ConstantPool& con
       program.steps.back().name = input.name;
     }
   }
+  add_scratch(program);
   return std::move(program);
+}
+
+}  // namespace
+
+Candidates lower(const Graph& graph, const Target& target, const Options& options) {
+  ConstantPool constants;
+  const auto lowered = [&](bool is_frugal) {
+    return lower_graph(
+        graph, {target, is_frugal, options.optimise, static_cast<std::int64_t>(options.threads)},
+        constants);
+  };
+  Candidates candidates{lowered(options.optimise && options.goal == Goal::memory)};
+  if (options.optimise && options.goal == Goal::speed && options.arena_limit) {
+    candidates.frugal = lowered(true);
+  }
+  return candidates;
 }
 
 }  // namespace ingot::compiler

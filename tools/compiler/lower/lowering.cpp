@@ -4,7 +4,6 @@
 
 #include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
-#include "ingot/detail/window.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -19,6 +18,7 @@ Lowering::Lowering(const Graph& source, const LowerOptions& chosen, ConstantPool
     : graph(source),
       options(chosen),
       constants(pool),
+      lanes_(float_lanes(chosen.target)),
       views_(assign_views(source, chosen.optimises)),
       buffers_(source.tensors.size()) {
   program.target = &chosen.target;
@@ -99,8 +99,8 @@ Step& Lowering::add_step(std::vector<Access> inputs, std::vector<Access> outputs
   step.outputs = std::move(outputs);
   step.name = node_ < graph.nodes.size() ? node().name : "";
   const Access& written = step.outputs[0];
-  const double row_cycles = static_cast<double>(written.width * written.channels) /
-                            static_cast<double>(options.target.lanes);
+  const double row_cycles =
+      static_cast<double>(written.width * written.channels) / static_cast<double>(lanes_);
   step.cycles = [row_cycles](std::int64_t rows) {
     return call_cycles + 2 * row_cycles * static_cast<double>(rows);
   };
@@ -109,16 +109,9 @@ Step& Lowering::add_step(std::vector<Access> inputs, std::vector<Access> outputs
 
 schema::Window stored(const Window& window) {
   const auto axis = [](const WindowAxis& from) {
-    return schema::Span1d(from.size, from.stride, from.dilation, from.before);
+    return schema::Axis(from.size, from.stride, from.dilation, from.before);
   };
   return {axis(window.y), axis(window.x)};
-}
-
-void slide_over_rows(Step& step, const Window& window) {
-  step.scale = {1, window.y.stride};
-  step.reads_first = [axis = stored(window).y(), height = step.inputs[0].height](Range rows) {
-    return detail::rows_under(axis, rows, height);
-  };
 }
 
 }  // namespace ingot::compiler

@@ -5,12 +5,21 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/lower/lower.hpp"
+#include "compiler/lower/constant_pool.hpp"
 #include "compiler/lower/views.hpp"
 
 namespace ingot::compiler {
 
-using Writer = flatbuffers::FlatBufferBuilder;
+using catalogue::call_cycles;
+
+struct LowerOptions {
+  const Target& target;
+  /// Prefer little scratch to speed. Results are the same either way.
+  bool is_frugal = false;
+  /// False gives each tensor a buffer of its own, and leaves out Winograd.
+  bool optimises = false;
+  std::int64_t threads = 1;
+};
 
 /// A pattern of elements in a buffer, for copying.
 struct Walk {
@@ -65,18 +74,15 @@ class Lowering {
  private:
   BufferId buffer_of(TensorId owner);
 
+  std::int64_t lanes_;
   Views views_;
   std::size_t node_ = 0;
   std::vector<std::optional<BufferId>> buffers_;
   std::map<const Bytes*, BufferId> constant_buffers_;
 };
 
-/// The cycles that any call of a step takes before it does any work.
-inline constexpr double call_cycles = 250;
-
-/// The schema's form of a window, and what a step that slides it tells the scheduler.
+/// The schema's form of a window.
 schema::Window stored(const Window& window);
-void slide_over_rows(Step& step, const Window& window);
 
 /// Copies a block of that shape, in one step that runs whole.
 void copy(Lowering& lowering, const Shape& shape, const Walk& from, const Walk& to);
@@ -105,7 +111,7 @@ void lower_node(Lowering& lowering, const op::TopK& top);
 void lower_node(Lowering& lowering, const op::Conv& conv);
 void lower_node(Lowering& lowering, const op::Pool& pool);
 void lower_node(Lowering& lowering, const op::Resize& resize);
-void lower_node(Lowering& lowering, const op::MatMul& product);
+void lower_node(Lowering& lowering, const op::MatMul& mat_mul);
 void lower_node(Lowering& lowering, const op::Recurrent& recurrent);
 void lower_node(Lowering& lowering, const op::Quantise& quantise);
 void lower_node(Lowering& lowering, const op::Dequantise& dequantise);

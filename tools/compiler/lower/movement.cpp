@@ -80,19 +80,20 @@ void copy(Lowering& lowering, const Shape& shape, const Walk& from, const Walk& 
     }
   }
   Step& step = lowering.add_step({flat(lowering, from)}, {flat(lowering, to)});
-  step.sweep = Sweep::whole;
-  step.store([loops, from = from.first, to = to.first](Writer& writer) {
+  step.parameters = [loops, from = from.first, to = to.first](Writer& writer) {
     return schema::CreateCopyDirect(writer, &loops, from, to);
-  });
+  };
 }
 
 void copy_pixels(Lowering& lowering, const Access& from, const Access& to) {
   Step& step = lowering.add_step({from}, {to});
   // For bytes there is a much smaller kernel than Unary's.
   if (from.type == Type::Int8 || from.type == Type::UInt8) {
-    step.store([](Writer& writer) { return schema::CreateLookup(writer); });
+    step.parameters = [](Writer& writer) { return schema::CreateLookup(writer); };
   } else {
-    step.store([](Writer& writer) { return schema::CreateUnary(writer, UnaryFunction::Identity); });
+    step.parameters = [](Writer& writer) {
+      return schema::CreateUnary(writer, UnaryFunction::Identity);
+    };
   }
 }
 

@@ -5,16 +5,16 @@
 #include <cmath>
 #include <limits>
 
-#include "compiler/lower/program.hpp"
+#include "compiler/program/program.hpp"
 
 namespace ingot::compiler {
 namespace {
 
 using Rule = std::array<double, 3>;
 
-/// How the three taps make each point. It matches the transforms in kernels/winograd.hpp.
-std::vector<Rule> transform_of(std::int64_t patch) {
-  if (patch == 2) {
+/// How the three taps make each point. It matches the transforms in simd/winograd.hpp.
+std::vector<Rule> transform_of(std::int64_t output_side) {
+  if (output_side == 2) {
     return {{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}};
   }
   return {{1.0 / 4, 0, 0},
@@ -67,8 +67,8 @@ JoinedFilters::JoinedFilters(const Filters& filters, std::int64_t pixels, std::i
   }
 }
 
-std::vector<float> winograd_weights(const Filters& filters, std::int64_t patch) {
-  const std::vector<Rule> rules = transform_of(patch);
+std::vector<float> winograd_weights(const Filters& filters, std::int64_t output_side) {
+  const std::vector<Rule> rules = transform_of(output_side);
   const std::int64_t channels = filters.depth() / 9;
   std::vector<float> result;
   result.reserve(filters.count() * rules.size() * rules.size() * channels);

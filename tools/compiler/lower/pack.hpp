@@ -37,8 +37,9 @@ class JoinedFilters {
   std::vector<float> slopes_;
 };
 
-/// Turns [filter][3][3][channel] into [filter][point][channel] for F(patch x patch, 3x3).
-std::vector<float> winograd_weights(const Filters& filters, std::int64_t patch);
+/// Turns [filter][3][3][channel] into [filter][point][channel] for F(m x m, 3x3), where m is
+/// `output_side`.
+std::vector<float> winograd_weights(const Filters& filters, std::int64_t output_side);
 
 /// The mean square of each input channel's weights.
 std::vector<float> channel_gains(const Filters& filters, std::int64_t channels);

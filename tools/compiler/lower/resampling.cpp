@@ -1,19 +1,17 @@
 // Lowers pooling and resizing, with one step for each image of a batch.
 
-#include <algorithm>
-#include <memory>
-
 #include "compiler/graph/fixed_point.hpp"
 #include "compiler/lower/lowering.hpp"
 
 namespace ingot::compiler {
 namespace {
 
-template <class Describe>
-void for_each_image(Lowering& lowering, Describe describe) {
+void add_step_per_image(Lowering& lowering, Fraction scale, const Parameters& parameters) {
   for (std::int64_t item = 0; item < lowering.shape(lowering.input())[0]; ++item) {
-    describe(lowering.add_step({lowering.image(lowering.input(), item)},
-                               {lowering.image(lowering.output(), item)}));
+    Step& step = lowering.add_step({lowering.image(lowering.input(), item)},
+                                   {lowering.image(lowering.output(), item)});
+    step.scale = scale;
+    step.parameters = parameters;
   }
 }
 
@@ -30,41 +28,30 @@ flatbuffers::Offset<schema::Int8Sampling> write_whole(Writer& writer, const Samp
 
 schema::Averaging averaging_of(std::int32_t input_zero_point, const Requantisation& output) {
   const FixedPoint fixed = fixed_point(output);
-  return {input_zero_point, fixed.multipliers.front(), fixed.rescale};
+  return {input_zero_point, fixed.multipliers.front(), fixed.requantise};
 }
 
 void lower_int8_pool(Lowering& lowering, const op::Pool& pool, schema::Averaging averaging) {
-  for_each_image(lowering, [&](Step& step) {
-    slide_over_rows(step, pool.window);
-    step.store([window = stored(pool.window), pooling = pool.pooling, averaging](Writer& writer) {
-      return schema::CreateInt8Pool(writer, &window, pooling,
-                                    pooling == Pooling::Maximum ? nullptr : &averaging);
-    });
-  });
+  add_step_per_image(
+      lowering, {1, pool.window.y.stride},
+      [window = stored(pool.window), pooling = pool.pooling, averaging](Writer& writer) {
+        return schema::CreateInt8Pool(writer, &window, pooling,
+                                      pooling == Pooling::Maximum ? nullptr : &averaging);
+      });
 }
 
-/// `create` stores the step's parameters, given the tables.
-template <class Create>
-void lower_resize(Lowering& lowering, const op::Resize& resize, Create create) {
-  const auto tables = std::make_shared<const op::Resize>(resize);
-  for_each_image(lowering, [&](Step& step) {
-    step.scale = {step.outputs[0].height, step.inputs[0].height};
-    step.reads_first = [tables](Range rows) {
-      const auto sources = tables->y.sources.begin();
-      const auto [low, high] = std::minmax_element(sources + rows.begin * tables->y.taps,
-                                                   sources + rows.end * tables->y.taps);
-      return Range{*low, *high + 1};
-    };
-    step.store([tables, create](Writer& writer) { return create(writer, *tables); });
-  });
+void add_resize_steps(Lowering& lowering, const Parameters& parameters) {
+  add_step_per_image(lowering,
+                     {lowering.shape(lowering.output())[1], lowering.shape(lowering.input())[1]},
+                     parameters);
 }
 
 void lower_int8_resize(Lowering& lowering, const op::Resize& resize, schema::Averaging averaging) {
-  lower_resize(lowering, resize, [averaging](Writer& writer, const op::Resize& tables) {
-    const auto down = write_whole(writer, tables.y);
-    const auto across = write_whole(writer, tables.x);
+  add_resize_steps(lowering, [resize, averaging](Writer& writer) {
+    const auto down = write_whole(writer, resize.y);
+    const auto across = write_whole(writer, resize.x);
     return schema::CreateInt8Resize(writer, down, across,
-                                    tables.y.weights.empty() ? nullptr : &averaging);
+                                    resize.y.weights.empty() ? nullptr : &averaging);
   });
 }
 
@@ -79,12 +66,10 @@ void lower_node(Lowering& lowering, const op::Pool& pool) {
     lower_int8_pool(lowering, pool, {});
     return;
   }
-  for_each_image(lowering, [&](Step& step) {
-    slide_over_rows(step, pool.window);
-    step.store([window = stored(pool.window), pooling = pool.pooling](Writer& writer) {
-      return schema::CreatePool(writer, &window, pooling);
-    });
-  });
+  add_step_per_image(lowering, {1, pool.window.y.stride},
+                     [window = stored(pool.window), pooling = pool.pooling](Writer& writer) {
+                       return schema::CreatePool(writer, &window, pooling);
+                     });
 }
 
 void lower_node(Lowering& lowering, const op::Int8Pool& average) {
@@ -100,10 +85,9 @@ void lower_node(Lowering& lowering, const op::Int8Pool& average) {
   const Access means = lowering.access(lowering.output());
   Step& step = lowering.add_step({lowering.access(lowering.input())},
                                  {means, lowering.temporary(Type::Int32, means)});
-  step.sweep = Sweep::input_rows;
-  step.store([averaging = averaging_of(average.zero_point, of_sum)](Writer& writer) {
+  step.parameters = [averaging = averaging_of(average.zero_point, of_sum)](Writer& writer) {
     return schema::CreateInt8GlobalAverage(writer, &averaging);
-  });
+  };
 }
 
 void lower_node(Lowering& lowering, const op::Resize& resize) {
@@ -111,9 +95,9 @@ void lower_node(Lowering& lowering, const op::Resize& resize) {
     lower_int8_resize(lowering, resize, {});
     return;
   }
-  lower_resize(lowering, resize, [](Writer& writer, const op::Resize& tables) {
-    const auto down = write(writer, tables.y);
-    const auto across = write(writer, tables.x);
+  add_resize_steps(lowering, [resize](Writer& writer) {
+    const auto down = write(writer, resize.y);
+    const auto across = write(writer, resize.x);
     return schema::CreateResize(writer, down, across);
   });
 }

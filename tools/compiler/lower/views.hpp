@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/lower/program.hpp"
+#include "compiler/program/program.hpp"
 
 namespace ingot::compiler {
 

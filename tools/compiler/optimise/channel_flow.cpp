@@ -5,8 +5,8 @@
 
 #include "compiler/evaluate.hpp"
 #include "compiler/graph/fixed_point.hpp"
-#include "ingot/kernels/int8/rescale.hpp"
-#include "ingot/kernels/scalars.hpp"
+#include "ingot/detail/base/elements.hpp"
+#include "ingot/detail/format/requantise.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -64,8 +64,9 @@ bool is_stuck(const Graph& graph, const Node& node, const FixedPoint& fixed, std
     lowest += detail::times(weight, weight < 0 ? INT8_MAX : INT8_MIN);
     highest += detail::times(weight, weight < 0 ? INT8_MIN : INT8_MAX);
   }
-  const detail::Rescaler rescale(fixed.rescale);
-  return rescale(lowest, fixed.multipliers[filter]) == rescale(highest, fixed.multipliers[filter]);
+  const detail::Requantiser requantise(fixed.requantise);
+  return requantise(lowest, fixed.multipliers[filter]) ==
+         requantise(highest, fixed.multipliers[filter]);
 }
 
 class Tracer {
@@ -138,11 +139,12 @@ class Tracer {
     const Tensor& output = graph_[node.outputs[0]];
     const auto* real = node.as<op::Conv>();
     const auto* integer = node.as<op::Int8Conv>();
-    const bool rescales = integer != nullptr && output.type == Type::Int8;
-    const FixedPoint fixed = rescales ? fixed_point(integer->output) : FixedPoint();
+    const bool requantises = integer != nullptr && output.type == Type::Int8;
+    const FixedPoint fixed = requantises ? fixed_point(integer->output) : FixedPoint();
     Channels channels(channel_count(output));
     for (std::int64_t index = 0; index < channel_count(output); ++index) {
-      double swing = rescales && is_stuck(graph_, node, fixed, index) ? 0 : swing_of(node, index);
+      double swing =
+          requantises && is_stuck(graph_, node, fixed, index) ? 0 : swing_of(node, index);
       if (real != nullptr && node.inputs.size() == 4) {
         swing += channel(node.inputs[3], index).swing;
       }

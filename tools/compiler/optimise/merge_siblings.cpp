@@ -108,7 +108,7 @@ std::map<TensorId, std::vector<Sibling>> find_siblings(const Graph& graph, const
     const Shape& weights = graph[node.inputs[1]].shape;
     Sibling sibling{*conv, node.inputs, node.outputs[0], 0, weights[0]};
     const auto part = channel_slice(graph, producers[node.inputs[0]]);
-    if (!is_depthwise && conv->groups == 1 && weights[0] < 3 * target.lanes) {
+    if (!is_depthwise && conv->groups == 1 && weights[0] < 3 * float_lanes(target)) {
       siblings[node.inputs[0]].push_back(sibling);
     } else if (is_depthwise && part && conv->groups == weights[0] && weights[3] == 1) {
       sibling.first_channel = part->second;
@@ -167,7 +167,7 @@ void merge_families(Graph& graph, const Target& target, bool is_depthwise) {
 }  // namespace
 
 void merge_siblings(Graph& graph, const Target& target) {
-  if (target.lanes > 1) {
+  if (float_lanes(target) > 1) {
     merge_families(graph, target, false);
     merge_families(graph, target, true);
   }

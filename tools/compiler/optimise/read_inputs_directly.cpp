@@ -4,13 +4,12 @@
 #include "compiler/graph/expressions.hpp"
 #include "compiler/optimise/passes.hpp"
 #include "compiler/optimise/patterns.hpp"
+#include "ingot/detail/catalogue/float_methods.hpp"
 
 namespace ingot::compiler {
 namespace {
 
 constexpr std::int64_t most_colours = 4;
-/// The tallest window that the kernel for bytes takes: `max_segments` in kernels/conv.hpp.
-constexpr std::int64_t most_widened_rows = 147;
 
 /// Channel c of an image is x[sources[c]] * scale[c] + shift[c].
 struct Decoding : Affine {
@@ -100,7 +99,7 @@ Value read_directly(Rewriter& rewriter, const Producer& node) {
   }
   const std::optional<Decoding> decoding = find_decoding(rewriter, image);
   const bool is_dilated = conv.window.y.dilation != 1 || conv.window.x.dilation != 1;
-  const bool can_widen = !is_dilated && conv.window.y.size <= most_widened_rows;
+  const bool can_widen = !is_dilated && conv.window.y.size <= std::int64_t{catalogue::max_segments};
   return decoding && can_widen ? read_bytes(conv, inputs, *decoding) : Value();
 }
 

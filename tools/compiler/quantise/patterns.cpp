@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "compiler/graph/expressions.hpp"
-#include "ingot/kernels/int8/quantise.hpp"
+#include "ingot/detail/format/requantise.hpp"
 
 namespace ingot::compiler {
 namespace {

@@ -8,8 +8,6 @@
 namespace ingot::compiler {
 namespace {
 
-using detail::schema::Source;
-
 /// Takes the meaning that the graph itself gives the port's values, if it has one. False if the
 /// port stays as it is.
 bool find_meaning(Graph& graph, Port& port, const char* role) {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include "ingot/detail/verify_chain.hpp"
+#include "ingot/detail/format/schedule.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -49,13 +49,13 @@ bool have_same_rows(const Access& a, const Access& b) {
 Range Chain::Member::rows_of(std::int64_t band) const {
   const auto boundary = [&](std::int64_t index) {
     return static_cast<std::uint32_t>(
-        std::clamp<std::int64_t>(index * pace.rows() - pace.lag(), 0, step->rows()));
+        std::clamp<std::int64_t>(index * schedule.rows() - schedule.lag(), 0, step->rows()));
   };
   return {boundary(band), boundary(band + 1)};
 }
 
 std::int64_t Chain::Member::rows_done(std::int64_t turns) const {
-  return detail::rows_done(pace, turns, step->rows());
+  return detail::rows_done(schedule, turns, step->rows());
 }
 
 std::int64_t Chain::turns() const {
@@ -80,7 +80,7 @@ bool Chain::find_feeds(const Step& step, std::vector<Feed>& found) const {
         if (!share_elements(earlier.outputs[output], step.inputs[input])) {
           continue;
         }
-        if (earlier.sweep == Sweep::input_rows ||
+        if (earlier.sweep() == Sweep::input_rows ||
             !have_same_rows(earlier.outputs[output], step.inputs[input])) {
           return false;
         }
@@ -105,8 +105,8 @@ std::int64_t Chain::earliest_start(const Member& reader, const Feed& feed) const
   for (std::int64_t band = 0; band < reader.bands(); ++band) {
     const Range needed = reader.step->reads(feed.input, reader.rows_of(band));
     if (!needed.empty()) {
-      start = std::max(start,
-                       members_[feed.writer].turn_with(needed.end) - band * reader.pace.period());
+      start = std::max(
+          start, members_[feed.writer].turn_with(needed.end) - band * reader.schedule.period());
     }
   }
   return start;
@@ -114,21 +114,21 @@ std::int64_t Chain::earliest_start(const Member& reader, const Feed& feed) const
 
 /// A shorter first band can let a step start a whole period sooner.
 void Chain::choose_start(Member& member, const std::vector<Feed>& feeds) const {
-  const std::uint32_t rows = member.pace.rows();
-  const std::uint32_t period = member.pace.period();
+  const std::uint32_t rows = member.schedule.rows();
+  const std::uint32_t period = member.schedule.period();
   constexpr std::int64_t most_lag = 32;
   std::int64_t least_delay = std::numeric_limits<std::int64_t>::max();
   Member trial = member;
   for (std::int64_t lag = 0; lag < std::min<std::int64_t>(rows, most_lag);
        lag += member.step->row_multiple) {
-    trial.pace = schema::Pace(rows, lag, 0, period);
+    trial.schedule = schema::Schedule(rows, lag, 0, period);
     std::int64_t start = 0;
     for (const Feed& feed : feeds) {
       start = std::max(start, earliest_start(trial, feed));
     }
     if (const std::int64_t delay = start * rows + lag * period; delay < least_delay) {
       least_delay = delay;
-      member.pace = schema::Pace(rows, lag, start, period);
+      member.schedule = schema::Schedule(rows, lag, start, period);
     }
   }
 }
@@ -137,7 +137,7 @@ void Chain::add_demand(const Feed& feed) {
   const Member& writer = members_[feed.writer];
   const Member& reader = members_[feed.reader];
   Demand& demand = demands_[writer.step->outputs[feed.output].buffer];
-  demand.rows = std::max<std::int64_t>(demand.rows, writer.pace.rows());
+  demand.rows = std::max<std::int64_t>(demand.rows, writer.schedule.rows());
   for (std::int64_t band = 0; band < reader.bands(); ++band) {
     const Range needed = reader.step->reads(feed.input, reader.rows_of(band));
     if (!needed.empty()) {
@@ -167,8 +167,8 @@ bool Chain::extend(std::int64_t wanted_rows) {
   // Taking rows in smaller bands than they come in saves memory only where rows grow.
   for (const Feed& feed : feeds) {
     if (feed.input == 0 && step.outputs[0].row_bytes() <= step.inputs[0].row_bytes()) {
-      wanted_rows = std::max(
-          wanted_rows, members_[feed.writer].pace.period() * member.rate.top / member.rate.bottom);
+      wanted_rows = std::max(wanted_rows, members_[feed.writer].schedule.period() *
+                                              member.rate.top / member.rate.bottom);
     }
   }
   const std::int64_t rows = round_up(wanted_rows, std::lcm(member.rate.top, step.row_multiple));
@@ -176,7 +176,7 @@ bool Chain::extend(std::int64_t wanted_rows) {
   if (period > largest_term || rows > 4 * step.rows()) {
     return false;
   }
-  member.pace = schema::Pace(rows, 0, 0, period);
+  member.schedule = schema::Schedule(rows, 0, 0, period);
   choose_start(member, feeds);
   if (member.turn_with(step.rows()) >= detail::max_chain_turns) {
     return false;
@@ -198,12 +198,12 @@ void Chain::delay_sources() {
         delay = 0;
       } else if (feed.writer == index) {
         is_read = true;
-        delay = std::min(delay, reader.pace.start() - earliest_start(reader, feed));
+        delay = std::min(delay, reader.schedule.start() - earliest_start(reader, feed));
       }
     }
-    schema::Pace& pace = members_[index].pace;
-    pace =
-        schema::Pace(pace.rows(), pace.lag(), pace.start() + (is_read ? delay : 0), pace.period());
+    schema::Schedule& schedule = members_[index].schedule;
+    schedule = schema::Schedule(schedule.rows(), schedule.lag(),
+                                schedule.start() + (is_read ? delay : 0), schedule.period());
   }
   demands_.clear();
   for (const Feed& feed : feeds_) {

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "compiler/lower/program.hpp"
+#include "compiler/program/program.hpp"
 
 namespace ingot::compiler {
 
@@ -14,17 +14,19 @@ class Chain {
  public:
   struct Member {
     const Step* step = nullptr;
-    schema::Pace pace;
+    schema::Schedule schedule;
     /// Rows per turn.
     Fraction rate;
 
-    std::int64_t bands() const { return divide_up(step->rows() + pace.lag(), pace.rows()); }
-    std::int64_t turn_of(std::int64_t band) const { return pace.start() + band * pace.period(); }
+    std::int64_t bands() const { return divide_up(step->rows() + schedule.lag(), schedule.rows()); }
+    std::int64_t turn_of(std::int64_t band) const {
+      return schedule.start() + band * schedule.period();
+    }
     Range rows_of(std::int64_t band) const;
     std::int64_t rows_done(std::int64_t turns) const;
     /// The turn in which it finishes so many rows.
     std::int64_t turn_with(std::int64_t rows) const {
-      return turn_of((rows + pace.lag() - 1) / pace.rows());
+      return turn_of((rows + schedule.lag() - 1) / schedule.rows());
     }
   };
 

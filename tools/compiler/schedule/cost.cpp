@@ -33,12 +33,12 @@ double banded_cycles(const Program& program, const Step& step, std::int64_t band
 }
 
 std::int64_t cache_count(const Program& program) {
-  return program.target->shares_cache ? 1 : program.threads;
+  return program.target->memory.shares_cache ? 1 : program.threads;
 }
 
 /// The part of so many bytes that has left the cache by the time that it is needed again.
 double missed(const Program& program, std::int64_t bytes) {
-  const auto cache = static_cast<double>(program.target->cache_bytes * cache_count(program));
+  const auto cache = static_cast<double>(program.target->memory.cache_bytes * cache_count(program));
   return cache == 0 ? 0 : std::clamp(1.5 * static_cast<double>(bytes) / cache - 0.5, 0.0, 1.0);
 }
 
@@ -67,7 +67,7 @@ double far_traffic_cycles(const Program& program, std::int64_t bytes, std::int64
 }  // namespace
 
 std::int64_t grain_of(const Program& program, const Step& step, std::int64_t rows) {
-  const bool is_worth_sharing = program.threads > 1 && step.sweep == Sweep::output_rows &&
+  const bool is_worth_sharing = program.threads > 1 && step.sweep() == Sweep::output_rows &&
                                 rows > step.row_multiple && step.cycles(rows) > 3 * meeting_cycles;
   return is_worth_sharing ? step.row_multiple : 0;
 }
@@ -88,7 +88,7 @@ std::int64_t best_band(const Program& program, const Step& step, double cycles_p
 }
 
 double computing_cycles(const Program& program, const Chain::Member& member) {
-  return banded_cycles(program, *member.step, member.pace.rows(), member.pace.lag());
+  return banded_cycles(program, *member.step, member.schedule.rows(), member.schedule.lag());
 }
 
 double waiting_cycles(const Chain& chain, const Footprint& footprint) {

@@ -18,12 +18,12 @@ constexpr double whole_frame_cycles = 1e15;
 
 bool gains_from_cache(const Program& program, const Step& step) {
   const Target& target = *program.target;
-  return step.kind == schema::Op::ReadRows ||
-         (!target.is_microcontroller() && 16 * step.outputs[0].bytes() > target.cache_bytes);
+  return step.kind() == schema::Op::ReadRows ||
+         (!target.is_microcontroller() && 16 * step.outputs[0].bytes() > target.memory.cache_bytes);
 }
 
 bool holds_whole_frame(const Step& step, const Footprint& footprint) {
-  return step.kind == schema::Op::ReadRows && footprint.rings.count(step.outputs[0].buffer) == 0;
+  return step.kind() == schema::Op::ReadRows && footprint.rings.count(step.outputs[0].buffer) == 0;
 }
 
 /// Numbers the tensors that pass between members, so that opening a plan can follow them.
@@ -41,7 +41,7 @@ void link(const Chain& chain, Program& program) {
 void impose(const Chain& chain, const Footprint& footprint, Program& program) {
   program.steps[chain.first()].chain.emplace(chain.members().size(), chain.turns());
   for (std::size_t index = 0; index < chain.members().size(); ++index) {
-    program.steps[chain.first() + index].pace = chain.members()[index].pace;
+    program.steps[chain.first() + index].schedule = chain.members()[index].schedule;
   }
   for (const auto& [id, demand] : footprint.rings) {
     program.buffers[id].ring_rows = demand.rows;
@@ -155,7 +155,7 @@ Program Cuts::apply(const std::vector<Stretch>& stretches) const {
     }
   }
   for (Step& step : program.steps) {
-    step.grain = grain_of(program, step, step.pace ? step.pace->rows() : step.rows());
+    step.grain = grain_of(program, step, step.schedule ? step.schedule->rows() : step.rows());
   }
   return program;
 }

@@ -29,7 +29,7 @@ class Cuts {
   std::int64_t least_peak() const;
   /// The fastest stretches that cover the program, if those within that peak can.
   std::optional<std::vector<Stretch>> fastest(std::int64_t peak_bytes) const;
-  /// A copy of the program with its paces, rings and overlaps set.
+  /// A copy of the program with its chains, rings and overlaps set.
   Program apply(const std::vector<Stretch>& stretches) const;
 
  private:

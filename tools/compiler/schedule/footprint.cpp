@@ -30,9 +30,9 @@ std::int64_t gap_between(const Chain::Member& writer, const Access& output,
     const std::int64_t done = reader.rows_done(turns);
     const std::int64_t next_band = done == reader.step->rows()
                                        ? reader.bands()
-                                       : (done + reader.pace.lag()) / reader.pace.rows();
+                                       : (done + reader.schedule.lag()) / reader.schedule.rows();
     const std::int64_t rows =
-        writer.step->sweep == Sweep::input_rows ? output.height : writer.rows_of(band).end;
+        writer.step->sweep() == Sweep::input_rows ? output.height : writer.rows_of(band).end;
     gap = std::max(gap, output.origin + rows * output.row_bytes() - lowest[next_band]);
   }
   return gap;
@@ -78,7 +78,13 @@ bool replaces_in_place(const Program& program, const Step& step, const Overlap& 
 
 Footprints::Footprints(const Program& program)
     : program_(program), inherited_(program.steps.size() + 2), created_(program.steps.size() + 2) {
-  for (const Lifetime& lifetime : lifetimes_of(program)) {
+  std::vector<Lifetime> lifetimes = lifetimes_of(program);
+  for (const Step& step : program.steps) {
+    if (step.scratch) {
+      lifetimes[*step.scratch] = {};  // It counts among the working bytes.
+    }
+  }
+  for (const Lifetime& lifetime : lifetimes) {
     const std::int64_t bytes = aligned(program.buffers[usages_.size()].bytes);
     usages_.push_back({lifetime, -1});
     if (!lifetime.is_empty()) {
@@ -103,7 +109,7 @@ Footprints::Footprints(const Program& program)
 }
 
 std::int64_t Footprints::aligned(std::int64_t bytes) const {
-  return round_up(bytes, program_.target->alignment);
+  return round_up(bytes, program_.target->memory.alignment);
 }
 
 std::optional<Overlap> Footprints::overlap_candidates(std::size_t first, std::size_t end,

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/arena/lifetimes.hpp"
+#include "compiler/program/lifetimes.hpp"
 #include "compiler/schedule/chain.hpp"
 
 namespace ingot::compiler {

@@ -5,14 +5,10 @@
 #include <optional>
 #include <utility>
 
-#include "compiler/arena/halves.hpp"
-#include "compiler/arena/inputs.hpp"
-#include "compiler/arena/peak.hpp"
-#include "compiler/arena/place.hpp"
-#include "compiler/lower/lower.hpp"
 #include "compiler/refusal.hpp"
+#include "compiler/schedule/inputs.hpp"
+#include "compiler/schedule/peak.hpp"
 #include "compiler/schedule/search.hpp"
-#include "ingot/detail/verify.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -29,7 +25,8 @@ class Contest {
  public:
   /// `least_cycles` are those of the plan for speed, which has every choice that saves time. An
   /// estimate below them shows only that estimates are rough.
-  explicit Contest(double least_cycles) : least_cycles_(least_cycles) {}
+  Contest(double least_cycles, ArenaSize arena_size)
+      : least_cycles_(least_cycles), arena_size_(arena_size) {}
 
   std::optional<Program> winner;
 
@@ -38,13 +35,13 @@ class Contest {
   /// Shows it the schedules of both lowerings that fit the limit, and returns the smallest of all,
   /// unless it was decided before that.
   std::optional<Program> enter(const Program& roomy, const Program& frugal, std::int64_t limit) {
-    enter(fastest_that_fits(Cuts(roomy, true), limit, cycles()));
+    enter(Search(roomy, true, arena_size_).fastest_that_fits(limit, cycles()));
     if (is_decided()) {
       return std::nullopt;
     }
-    const Cuts cuts(frugal, true);
-    enter(fastest_that_fits(cuts, limit, cycles()));
-    Program least = smallest_schedule(cuts);
+    const Search search(frugal, true, arena_size_);
+    enter(search.fastest_that_fits(limit, cycles()));
+    Program least = search.smallest();
     if (least.arena_bytes <= limit) {
       enter(least);
     }
@@ -64,12 +61,12 @@ class Contest {
   }
 
   double least_cycles_;
+  ArenaSize arena_size_;
 };
 
 /// The candidates are fixed by the graph, and the limit only says which of them fit. That is why a
 /// larger limit never refuses, and is never slower.
-Program within_limit(Program roomy, Program frugal, std::int64_t limit, double least_cycles) {
-  Contest contest(least_cycles);
+Program within_limit(Program roomy, Program frugal, std::int64_t limit, Contest contest) {
   std::optional<Program> least = contest.enter(roomy, frugal, limit);
   if (!contest.is_decided() && release_large_inputs(roomy) && release_large_inputs(frugal)) {
     // Inputs are given up only for arenas that cannot be had otherwise. Such a schedule still wins
@@ -82,44 +79,33 @@ Program within_limit(Program roomy, Program frugal, std::int64_t limit, double l
   return std::move(*contest.winner);
 }
 
-Program choose_schedule(const Graph& graph, const Target& target, const Options& options) {
-  ConstantPool constants;
-  const auto lowered = [&](bool is_frugal) {
-    return lower(graph,
-                 {target, is_frugal, options.optimise, static_cast<std::int64_t>(options.threads)},
-                 constants);
-  };
+}  // namespace
+
+Program schedule(Candidates candidates, const Options& options, ArenaSize arena_size) {
+  Program& program = candidates.preferred;
+  if (!options.optimise) {
+    return std::move(program);
+  }
   const auto limit = static_cast<std::int64_t>(
       std::min<std::size_t>(options.arena_limit.value_or(detail::max_bytes), detail::max_bytes));
-  Program program = lowered(options.optimise && options.goal == Goal::memory);
-  if (!options.optimise) {
-    place_buffers(program);
-    return program;
-  }
   if (options.goal == Goal::memory) {
     release_large_inputs(program);
-    Program least = smallest_schedule(Cuts(program, true));
+    Program least = Search(program, true, arena_size).smallest();
     if (options.arena_limit && least.arena_bytes > limit) {
       refuse_limit(least, limit);
     }
     return least;
   }
-  Program fastest = fastest_schedule(Cuts(program, false));
+  Program fastest = Search(program, false, arena_size).fastest();
   if (options.arena_limit && fastest.arena_bytes > limit) {
-    return within_limit(std::move(program), lowered(true), limit, fastest.cycles);
+    return within_limit(std::move(program), std::move(candidates.frugal.value()), limit,
+                        {fastest.cycles, arena_size});
   }
-  if (options.threads == 2 && !target.shares_cache && !target.is_microcontroller()) {
-    keep_halves_apart(fastest, limit);
+  const Target& target = *program.target;
+  if (program.threads == 2 && !target.memory.shares_cache && !target.is_microcontroller()) {
+    fastest.room_for_halves = limit;
   }
   return fastest;
-}
-
-}  // namespace
-
-Program schedule(const Graph& graph, const Target& target, const Options& options) {
-  Program program = choose_schedule(graph, target, options);
-  mark_untouched_inputs(program);
-  return program;
 }
 
 }  // namespace ingot::compiler

@@ -5,8 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/arena/place.hpp"
-
 namespace ingot::compiler {
 namespace {
 
@@ -29,13 +27,6 @@ std::int64_t peak_of(const Stretches& stretches) {
   return peak;
 }
 
-Program placed(const Cuts& cuts, const Stretches& stretches) {
-  Program program = cuts.apply(stretches);
-  program.cycles = cycles_of(stretches);
-  place_buffers(program);
-  return program;
-}
-
 /// Bounds on the estimated peak, under 1% apart, up to the first that passes the limit. A larger
 /// limit only adds to them.
 std::vector<std::int64_t> peak_bounds(std::int64_t least, std::int64_t limit) {
@@ -49,37 +40,44 @@ std::vector<std::int64_t> peak_bounds(std::int64_t least, std::int64_t limit) {
 
 }  // namespace
 
-Program fastest_schedule(const Cuts& cuts) {
-  return placed(cuts, *cuts.fastest(std::numeric_limits<std::int64_t>::max()));
+Program Search::measured(const Stretches& stretches) const {
+  Program program = cuts_.apply(stretches);
+  program.cycles = cycles_of(stretches);
+  program.arena_bytes = arena_size_(program);
+  return program;
 }
 
-Program smallest_schedule(const Cuts& cuts) {
-  // Schedules with a slightly larger estimate may pack better, so several are placed.
-  const std::int64_t least = cuts.least_peak();
-  Program best = placed(cuts, *cuts.fastest(least));
+Program Search::fastest() const {
+  return measured(*cuts_.fastest(std::numeric_limits<std::int64_t>::max()));
+}
+
+Program Search::smallest() const {
+  // Schedules with a slightly larger estimate may pack better, so several are measured.
+  const std::int64_t least = cuts_.least_peak();
+  Program best = measured(*cuts_.fastest(least));
   const std::int64_t waste = best.arena_bytes - least;
   constexpr std::int64_t attempts = 6;
   std::int64_t peak = least;
   for (std::int64_t attempt = 1; attempt <= attempts && waste > 0; ++attempt) {
-    const Stretches stretches = *cuts.fastest(least + waste * attempt / attempts);
+    const Stretches stretches = *cuts_.fastest(least + waste * attempt / attempts);
     if (std::exchange(peak, peak_of(stretches)) == peak_of(stretches)) {
       continue;
     }
-    if (Program other = placed(cuts, stretches); other.arena_bytes <= best.arena_bytes) {
+    if (Program other = measured(stretches); other.arena_bytes <= best.arena_bytes) {
       best = std::move(other);
     }
   }
   return best;
 }
 
-std::optional<Program> fastest_that_fits(const Cuts& cuts, std::int64_t limit, double cycles) {
-  std::vector<std::int64_t> bounds = peak_bounds(cuts.least_peak(), limit);
+std::optional<Program> Search::fastest_that_fits(std::int64_t limit, double cycles) const {
+  std::vector<std::int64_t> bounds = peak_bounds(cuts_.least_peak(), limit);
   while (!bounds.empty()) {
-    const Stretches stretches = *cuts.fastest(bounds.back());
+    const Stretches stretches = *cuts_.fastest(bounds.back());
     if (cycles_of(stretches) >= cycles) {
       break;
     }
-    if (Program program = placed(cuts, stretches); program.arena_bytes <= limit) {
+    if (Program program = measured(stretches); program.arena_bytes <= limit) {
       return program;
     }
     // Every bound down to its own peak gives this schedule again.

@@ -1,20 +1,34 @@
 #pragma once
 
-// Chooses among the schedules of one lowered program, by their placed arenas.
-
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "compiler/schedule/cuts.hpp"
+#include "compiler/schedule/schedule.hpp"
 
 namespace ingot::compiler {
 
-/// Each result is placed, and has its `cycles` set.
-Program fastest_schedule(const Cuts& cuts);
-Program smallest_schedule(const Cuts& cuts);
+/// Chooses among the schedules of one lowered program, by the arenas that they would take. Each
+/// result has its `cycles` and `arena_bytes` set.
+class Search {
+ public:
+  /// Unless `saves_memory`, leaves out the chains that cannot save time.
+  Search(const Program& program, bool saves_memory, ArenaSize arena_size)
+      : cuts_(program, saves_memory), arena_size_(arena_size) {}
 
-/// The fastest whose arena is within the limit, if it takes fewer than `cycles`. Whatever one limit
-/// finds, a larger one finds too, unless it finds a schedule that is no slower.
-std::optional<Program> fastest_that_fits(const Cuts& cuts, std::int64_t limit, double cycles);
+  Program fastest() const;
+  Program smallest() const;
+
+  /// The fastest whose arena is within the limit, if it takes fewer than `cycles`. Whatever one
+  /// limit finds, a larger one finds too, unless it finds a schedule that is no slower.
+  std::optional<Program> fastest_that_fits(std::int64_t limit, double cycles) const;
+
+ private:
+  Program measured(const std::vector<Stretch>& stretches) const;
+
+  Cuts cuts_;
+  ArenaSize arena_size_;
+};
 
 }  // namespace ingot::compiler

@@ -3,37 +3,25 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
-#include <string>
 #include <string_view>
 #include <utility>
 
 #include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
-#include "ingot/detail/container.hpp"
-#include "ingot/detail/ports.hpp"
+#include "ingot/detail/format/container.hpp"
+#include "ingot/detail/format/ports.hpp"
 
 namespace ingot::compiler {
 namespace {
 
-using Writer = flatbuffers::FlatBufferBuilder;
-
 /// Gives each constant its offset, and returns their total size.
 std::int64_t lay_out_constants(Program& program) {
-  std::vector<std::int64_t> slack(program.buffers.size());
-  for (const Step& step : program.steps) {
-    for (const Access& input : step.inputs) {
-      slack[input.buffer] = std::max(slack[input.buffer], step.slack);
-    }
-  }
-  std::int64_t next = 0;
   std::int64_t end = 0;
-  for (BufferId id = 0; id < program.buffers.size(); ++id) {
-    Buffer& buffer = program.buffers[id];
+  for (Buffer& buffer : program.buffers) {
     if (buffer.space == schema::Space::Constants) {
-      const bool is_small = buffer.bytes < program.target->alignment;
-      buffer.offset = round_up(next, is_small ? 8 : program.target->alignment);
-      next = buffer.offset + buffer.bytes;
-      end = std::max(end, next + slack[id]);
+      const std::int64_t alignment = program.target->memory.alignment;
+      buffer.offset = round_up(end, buffer.bytes < alignment ? 8 : alignment);
+      end = buffer.offset + buffer.bytes;
     }
   }
   return end;
@@ -77,20 +65,15 @@ const T* pointer_to(const std::optional<T>& value) {
 class SharedParameters {
  public:
   flatbuffers::Offset<void> write(Writer& writer, const Step& step) {
-    draft_.Clear();
-    draft_.Finish(step.write_parameters(draft_));
-    const std::string bytes(reinterpret_cast<const char*>(draft_.GetBufferPointer()),
-                            draft_.GetSize());
-    flatbuffers::Offset<void>& offset = written_[{step.kind, bytes}];
+    flatbuffers::Offset<void>& offset = written_[{step.kind(), step.parameters.bytes()}];
     if (offset.IsNull()) {
-      offset = step.write_parameters(writer);
+      offset = step.parameters.write(writer);
     }
     return offset;
   }
 
  private:
-  Writer draft_;
-  std::map<std::pair<schema::Op, std::string>, flatbuffers::Offset<void>> written_;
+  std::map<std::pair<schema::Op, std::string_view>, flatbuffers::Offset<void>> written_;
 };
 
 auto write_step(Writer& writer, const Program& program, const Step& step,
@@ -99,14 +82,14 @@ auto write_step(Writer& writer, const Program& program, const Step& step,
   const auto outputs = write_operands(writer, program, step.outputs);
   const std::string_view name = shortened(step.name);
   const auto text = writer.CreateSharedString(name.data(), name.size());
-  std::optional<schema::Region> scratch;
+  std::optional<schema::Scratch> scratch;
   if (step.scratch) {
     const Buffer& buffer = program.buffers[*step.scratch];
     scratch.emplace(buffer.offset, buffer.bytes / program.threads);
   }
-  return schema::CreateStep(writer, step.kind, parameters, inputs, outputs, text,
-                            pointer_to(scratch), step.slack, pointer_to(step.pace),
-                            pointer_to(step.chain), step.grain, step.macs);
+  return schema::CreateStep(writer, step.kind(), parameters, inputs, outputs, text,
+                            pointer_to(scratch), pointer_to(step.schedule), pointer_to(step.chain),
+                            step.grain, step.macs);
 }
 
 auto write_ports(Writer& writer, const Program& program, const std::vector<ProgramPort>& ports) {
@@ -130,7 +113,8 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
 auto write_constants(Writer& writer, Program& program, std::size_t bytes) {
   std::uint8_t* to = nullptr;
   // ForceVectorAlignment asserts on more than 32 bytes.
-  writer.PreAlign(bytes, std::max<std::size_t>(program.target->alignment, detail::plan_alignment));
+  writer.PreAlign(bytes,
+                  std::max<std::size_t>(program.target->memory.alignment, detail::plan_alignment));
   const auto constants = writer.CreateUninitializedVector(bytes, &to);
   std::size_t end = 0;
   for (Buffer& buffer : program.buffers) {
@@ -148,7 +132,7 @@ auto write_constants(Writer& writer, Program& program, std::size_t bytes) {
 /// The oldest format that has each kind of step, so that older firmware takes what it can run.
 std::uint32_t least_version(const Program& program) {
   static_assert(detail::format_version == 2);
-  const auto is_newer = [](const Step& step) { return step.kind > schema::Op::Dequantise; };
+  const auto is_newer = [](const Step& step) { return step.kind() > schema::Op::Dequantise; };
   return std::any_of(program.steps.begin(), program.steps.end(), is_newer) ? 2 : 1;
 }
 

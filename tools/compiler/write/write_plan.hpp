@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/aligned_bytes.hpp"
-#include "compiler/lower/program.hpp"
+#include "compiler/program/program.hpp"
 
 namespace ingot::compiler {
 

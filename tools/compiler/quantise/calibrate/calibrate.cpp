@@ -49,7 +49,7 @@ std::vector<TensorId> watched_tensors(const Graph& graph) {
 void check_variety(const Graph& graph, const Observations& seen) {
   const auto is_blank = [&](const Port& input) {
     const Observation all = pooled(seen[input.tensor]);
-    return input.source == detail::schema::Source::State || (all.count != 0 && all.low == all.high);
+    return input.source == Source::State || (all.count != 0 && all.low == all.high);
   };
   if (std::all_of(graph.inputs.begin(), graph.inputs.end(), is_blank)) {
     refuse(

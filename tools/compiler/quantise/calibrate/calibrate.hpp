@@ -2,8 +2,10 @@
 
 #include <vector>
 
-#include "compiler/compile.hpp"
+#include "compiler/options.hpp"
 #include "compiler/quantise/calibrate/samples.hpp"
+#include "compiler/quantise/report.hpp"
+#include "compiler/refusal.hpp"
 
 namespace ingot::compiler {
 

@@ -10,8 +10,6 @@
 
 namespace ingot::compiler {
 
-using detail::schema::Source;
-
 SampleSource::SampleSource(const Graph& graph, const Calibration& calibration)
     : calibration_(calibration) {
   for (const Port& port : graph.inputs) {

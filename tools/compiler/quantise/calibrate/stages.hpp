@@ -7,8 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "compiler/compile.hpp"
 #include "compiler/graph/graph.hpp"
+#include "compiler/options.hpp"
+#include "compiler/quantise/report.hpp"
+#include "compiler/refusal.hpp"
 
 namespace ingot::compiler {
 

@@ -1,0 +1,43 @@
+#pragma once
+
+// Arithmetic on sizes that a damaged plan cannot make overflow.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/detail/config/attributes.hpp"
+
+namespace ingot::INGOT_DETAIL {
+
+/// No tensor and no arena is larger, so that offsets fit 32 bits with their sign.
+inline constexpr std::uint32_t max_bytes = 0x7FFFFFFF;
+
+inline std::uint32_t bounded_product(std::uint32_t a, std::uint32_t b) {
+  const std::uint64_t wide = std::uint64_t{a} * b;
+  return wide > max_bytes ? max_bytes + 1 : static_cast<std::uint32_t>(wide);
+}
+
+/// Multiplies sizes; any product beyond `max_bytes` becomes `max_bytes + 1`, which nothing fits.
+template <std::size_t count>
+INGOT_INLINE std::uint32_t checked_product(const std::uint32_t (&factors)[count]) {
+  std::uint32_t result = bounded_product(factors[0], factors[1]);
+  INGOT_UNROLL
+  for (std::size_t index = 2; index < count; ++index) {
+    result = bounded_product(result, factors[index]);
+  }
+  return result;
+}
+
+inline bool fits(std::uint64_t offset, std::uint64_t bytes, std::uint32_t space) {
+  return offset + bytes <= space;
+}
+
+inline std::uint32_t divide_up(std::uint32_t count, std::uint32_t group) {
+  return count / group + (count % group == 0 ? 0 : 1);
+}
+
+constexpr std::uint32_t padded_to(std::uint32_t count, std::uint32_t group) {
+  return (count + group - 1) / group * group;
+}
+
+}  // namespace ingot::INGOT_DETAIL

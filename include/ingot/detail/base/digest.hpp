@@ -1,0 +1,41 @@
+#pragma once
+
+// A quick hash that shows whether memory has changed. It is never stored in a plan.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "ingot/detail/config/attributes.hpp"
+
+namespace ingot::INGOT_DETAIL {
+
+/// A bijection of both the digest and the word, so a change to one word always shows.
+INGOT_INLINE std::size_t mix(std::size_t digest, std::size_t word) {
+  constexpr auto odd = static_cast<std::size_t>(0x9E3779B97F4A7C15U);
+  constexpr unsigned turn = 13;
+  return ((digest << turn | digest >> (8 * sizeof digest - turn)) ^ word) * odd;
+}
+
+inline std::size_t digest_of(std::size_t digest, const std::byte* bytes, std::size_t size) {
+  // Side by side, the multiplications do not wait for one another.
+  std::size_t lanes[] = {digest, 1, 2, 3};
+  const std::byte* const end = bytes + size;
+  while (bytes != end) {
+    if (reinterpret_cast<std::uintptr_t>(bytes) % sizeof digest != 0 ||
+        static_cast<std::size_t>(end - bytes) < sizeof lanes) {
+      lanes[0] = mix(lanes[0], static_cast<std::size_t>(*bytes++));
+      continue;
+    }
+    INGOT_UNROLL
+    for (std::size_t& lane : lanes) {
+      std::size_t word = 0;
+      std::memcpy(&word, __builtin_assume_aligned(bytes, sizeof word), sizeof word);
+      lane = mix(lane, word);
+      bytes += sizeof word;
+    }
+  }
+  return mix(mix(mix(lanes[0], lanes[1]), lanes[2]), lanes[3]);
+}
+
+}  // namespace ingot::INGOT_DETAIL

@@ -1,0 +1,150 @@
+#pragma once
+
+// The C interface over one list of kernels. `ingot export` gives these functions their C names.
+
+#include <cstddef>
+#include <cstring>
+#include <new>
+
+#include "ingot/c_types.h"
+#include "ingot/detail/config/attributes.hpp"
+#include "ingot/plan.hpp"
+#include "ingot/run_options.hpp"
+
+// The header has the linker know each function by a name that no other plan's has. This adds the
+// plain name, for callers without the header, such as dlsym() and other languages.
+#if defined(__ELF__)
+#define INGOT_ALSO_PLAINLY(function, suffix)                                  \
+  extern "C" decltype(function) function##_plainly INGOT_LINKED_AS(#function) \
+      __attribute__((weak, alias(#function suffix)))
+#else
+#define INGOT_ALSO_PLAINLY(function, suffix) static_assert(true)
+#endif
+
+namespace ingot::INGOT_DETAIL {
+
+static_assert(INGOT_ARENA_ALIGNMENT == arena_alignment && INGOT_PLAN_ALIGNMENT == plan_alignment);
+static_assert(INGOT_LOST_STATE == static_cast<int>(ErrorCode::lost_state));
+static_assert(INGOT_UINT64 == static_cast<int>(Type::UInt64));
+static_assert(sizeof(ingot_net::error) >= sizeof(Error));
+
+inline ingot_status report(ingot_net& net, const Error& error) {
+  if (error.code() != ErrorCode::none) {
+    std::memcpy(net.error, error.message(), std::strlen(error.message()) + 1);
+  }
+  return static_cast<ingot_status>(error.code());
+}
+
+inline ingot_status report(ingot_net& net, const Status& status) {
+  return report(net, status.error());
+}
+
+INGOT_NOINLINE inline ingot_status report(ingot_net& net, ErrorCode code, const char* message) {
+  return report(net, Error(code) << message);
+}
+
+inline ingot_tensor c_tensor(const TensorInfo& info, const std::byte* data) {
+  return {info.name.data(),
+          const_cast<std::byte*>(data),
+          info.bytes,
+          info.row_bytes,
+          info.shape.data(),
+          info.shape.size(),
+          info.scale,
+          info.zero_point,
+          static_cast<std::int32_t>(info.type),
+          info.preserved ? 1 : 0};
+}
+
+/// `Net` is an `Interpreter`, and `Ports` is the exported header's.
+template <class Net, class Ports>
+class CInterface {
+ public:
+  static ingot_status open(ingot_net& net, Span<const std::byte> plan, void* arena,
+                           std::size_t arena_bytes) {
+    net.is_open = 0;
+    const Result<Plan> opened = Plan::open(plan, Checksum::skip);
+    if (!opened) {
+      return report(net, opened);
+    }
+    Net* const interpreter = new (net.interpreter) Net();
+    Error error;
+    if (!interpreter->attach(*opened, {static_cast<std::byte*>(arena), arena_bytes}, error)) {
+      return report(net, error);
+    }
+    net.is_open = 1;
+    return INGOT_OK;
+  }
+
+  static ingot_status open_update(ingot_net& net, Span<const std::byte> plan, void* arena,
+                                  std::size_t arena_bytes) {
+    net.is_open = 0;
+    const ingot_status status = check_update(net, plan);
+    return status == INGOT_OK ? open(net, plan, arena, arena_bytes) : status;
+  }
+
+  static ingot_tensor input(ingot_net& net, std::size_t index) {
+    return net.is_open == 0
+               ? ingot_tensor{}
+               : c_tensor(in(net).plan().input(index), in(net).input_bytes(index).data());
+  }
+
+  static ingot_tensor output(ingot_net& net, std::size_t index) {
+    return net.is_open == 0
+               ? ingot_tensor{}
+               : c_tensor(in(net).plan().output(index), in(net).output_bytes(index).data());
+  }
+
+  static ingot_status bind_input(ingot_net& net, std::size_t index, const void* data,
+                                 std::size_t bytes, std::size_t row_stride) {
+    if (net.is_open == 0 || index >= in(net).plan().input_count()) {
+      return report(net, ErrorCode::unknown_tensor, "no input has that index");
+    }
+    return report(net,
+                  in(net).bind_input(in(net).plan().input(index).name,
+                                     {static_cast<const std::byte*>(data), bytes}, row_stride));
+  }
+
+  static void reset_state(ingot_net& net) {
+    if (net.is_open != 0) {
+      in(net).reset_state();
+    }
+  }
+
+  static ingot_status run(ingot_net& net, const ingot_hooks* hooks) {
+    if (net.is_open == 0) {
+      return report(net, ErrorCode::damaged_plan, "no plan is open");
+    }
+    const auto read_rows = [hooks](const RowRequest& request) {
+      const ingot_rows rows{request.input, request.first_row, request.rows,
+                            request.destination.data(), request.destination.size()};
+      hooks->read_rows(hooks->context, &rows);
+    };
+    const auto after_step = [hooks](std::size_t step) { hooks->after_step(hooks->context, step); };
+    RunOptions options{};
+    if (hooks != nullptr && hooks->read_rows != nullptr) {
+      options.read_rows = read_rows;
+    }
+    if (hooks != nullptr && hooks->after_step != nullptr) {
+      options.after_step = after_step;
+    }
+    return report(net, in(net).run(options));
+  }
+
+  static const char* instruction_set() { return Net::instruction_set(); }
+
+  static int falls_back(ingot_net& net) { return net.is_open != 0 && in(net).falls_back() ? 1 : 0; }
+
+ private:
+  static_assert(sizeof(Net) <= sizeof(ingot_net::interpreter) && alignof(Net) <= alignof(void*));
+
+  /// Out of line, so that its errors take no stack while the plan is opened.
+  INGOT_NOINLINE static ingot_status check_update(ingot_net& net, Span<const std::byte> bytes) {
+    const Result<Plan> plan = Plan::open(bytes);
+    return plan ? report(net, Ports::check(*plan)) : report(net, plan);
+  }
+
+  static Net& in(ingot_net& net) { return *std::launder(reinterpret_cast<Net*>(net.interpreter)); }
+};
+
+}  // namespace ingot::INGOT_DETAIL

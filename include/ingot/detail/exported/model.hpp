@@ -1,0 +1,84 @@
+#pragma once
+
+// What the header from `ingot export` is made of.
+
+#include <cstddef>
+#include <initializer_list>
+#include <string_view>
+
+#include "ingot/detail/kernels/advice.hpp"
+#include "ingot/detail/run/routines.hpp"
+
+namespace ingot::internal {
+
+/// A string literal seen as bytes. Compilers read a literal far faster than a list of numbers.
+class LiteralBytes {
+ public:
+  template <std::size_t length>
+  INGOT_PER_BUILD constexpr explicit LiteralBytes(const char (&literal)[length])
+      : literal_(literal), size_(length - 1) {}
+
+  INGOT_PER_BUILD const std::byte* data() const {
+    return reinterpret_cast<const std::byte*>(literal_);
+  }
+  INGOT_PER_BUILD constexpr std::size_t size() const { return size_; }
+
+ private:
+  const char* literal_;
+  std::size_t size_;
+};
+
+}  // namespace ingot::internal
+
+namespace ingot::INGOT_DETAIL {
+
+/// Kernels that are compiled in a source file of their own, which defines `find`.
+template <const internal::Routines& (*find)()>
+struct KernelsApart {
+  static const internal::Routines& routines() { return find(); }
+};
+
+/// The same kernels, with or without the code that guards state.
+template <class KernelList, bool has_state>
+struct ExportedKernels : KernelList {
+  static constexpr bool keeps_state = has_state;
+};
+
+/// What a program that was written for an exported header takes for granted of a tensor.
+struct ExportedPort {
+  std::string_view name;
+  Type type;
+  Source source;
+};
+using ExportedPorts = std::initializer_list<ExportedPort>;
+
+inline Status check_ports(const Ports& ports, std::string_view role, ExportedPorts exported) {
+  const auto describe_port = [](Error& error, const ExportedPort& port) -> Error& {
+    constexpr const char* sources[] = {"", ", external", ", in rows", ", state"};
+    return error << "'" << quotable(port.name, 60) << "' (" << name_of(port.type)
+                 << sources[static_cast<std::size_t>(port.source)] << ")";
+  };
+  Error error(ErrorCode::wrong_tensor);
+  if (ports.size() != exported.size()) {
+    return error << "the plan's number of " << role << "s is " << ports.size()
+                 << ", but this program was built for " << exported.size();
+  }
+  std::size_t index = 0;
+  for (const ExportedPort& wanted : exported) {
+    const schema::Port& port = port_at(ports, index);
+    const ExportedPort found{text_of(port.name()), port.type(), port.source()};
+    if (found.name != wanted.name || found.type != wanted.type || found.source != wanted.source) {
+      describe_port(error << "the plan's " << role << " " << index << " is ", found);
+      return describe_port(error << ", but this program was built for ", wanted);
+    }
+    ++index;
+  }
+  return {};
+}
+
+inline Status check_ports(const Plan& plan, ExportedPorts inputs, ExportedPorts outputs) {
+  const Status status = check_ports(*root_of(plan).inputs(), "input", inputs);
+  return status ? check_ports(*root_of(plan).outputs(), "output", outputs) : status;
+}
+
+}  // namespace ingot::INGOT_DETAIL

@@ -1,0 +1,65 @@
+#pragma once
+
+// How sums and floats round to Int8. Every kernel on every target gives the bytes that these do.
+
+#include <algorithm>
+#include <cstdint>
+
+#include "ingot/detail/base/ieee.hpp"
+#include "ingot/detail/format/schema.hpp"
+
+namespace ingot::INGOT_DETAIL {
+
+/// Up to this, a zero point shifted left still adds to the upper half of a product in 32 bits.
+inline constexpr int max_requantise_shift = 22;
+
+inline bool is_sound(const schema::Requantise& requantise) {
+  return requantise.boost() < 32 && requantise.shift() >= 1 &&
+         requantise.shift() <= max_requantise_shift && requantise.min() <= requantise.max();
+}
+
+/// Adding this to a small float leaves no bits for a fraction, so the addition rounds ties to even.
+inline constexpr float tie_rounder = 0x1.8p23F;
+
+/// Scalar sums are unsigned, so that a damaged plan makes them wrap, as vectors do.
+using Sum = std::uint32_t;
+
+inline Sum times(std::int32_t a, std::int32_t b) {
+  return static_cast<Sum>(a) * static_cast<Sum>(b);
+}
+
+/// A sound `schema::Requantise`, ready for use.
+struct Requantiser {
+  explicit Requantiser(const schema::Requantise& requantise)
+      : boost(requantise.boost()),
+        shift(requantise.shift()),
+        offset((2 * requantise.zero_point() + 1) * (1 << (shift - 1))),
+        min(requantise.min()),
+        max(requantise.max()) {}
+
+  INGOT_INLINE std::int8_t operator()(Sum sum, std::int32_t multiplier) const {
+    const std::int64_t product = std::int64_t{static_cast<std::int32_t>(sum << boost)} * multiplier;
+    const std::int32_t rounded = (static_cast<std::int32_t>(product >> 32) + offset) >> shift;
+    return static_cast<std::int8_t>(std::clamp(rounded, min, max));
+  }
+
+  int boost;
+  int shift;
+  /// The zero point and a half, before the shift.
+  std::int32_t offset;
+  std::int32_t min;
+  std::int32_t max;
+};
+
+/// As ONNX's QuantizeLinear. NaN gives the lowest value.
+inline std::int8_t quantise(float value, float scale, std::int32_t zero_point) {
+  // The bits of the sum count whole steps. Further out they still rise with it, or are negative.
+  const auto bits = opaque(same_bits<std::int32_t>(quotient(value, scale) + tie_rounder));
+  const std::int32_t zero = same_bits<std::int32_t>(tie_rounder) - zero_point;
+  const bool is_lowest =
+      bits < zero + INT8_MIN || bits > static_cast<std::int32_t>(infinity_bits<float>);
+  return static_cast<std::int8_t>(is_lowest ? INT8_MIN
+                                            : std::min<std::int32_t>(bits - zero, INT8_MAX));
+}
+
+}  // namespace ingot::INGOT_DETAIL

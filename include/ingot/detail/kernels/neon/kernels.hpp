@@ -1,0 +1,12 @@
+#pragma once
+
+// The kernels of ARMv7 and AArch64, as tuned.hpp takes them.
+
+#include "ingot/detail/kernels/neon/gemm_aarch64.hpp"
+#include "ingot/detail/kernels/neon/int8_lookup.hpp"
+#include "ingot/detail/kernels/neon/interleave.hpp"
+#include "ingot/detail/kernels/simd/int8_bilinear.hpp"
+#include "ingot/detail/kernels/simd/int8_conv.hpp"
+#include "ingot/detail/kernels/simd/int8_depthwise.hpp"
+#include "ingot/detail/kernels/simd/int8_elementwise.hpp"
+#include "ingot/detail/kernels/simd/int8_maximum.hpp"

@@ -1,0 +1,267 @@
+#pragma once
+
+// Dense convolution as GEMMs over runs of pixels. Pixels whose window lies in the image
+// are read where they are. The rest are gathered, a block at a time, into the scratch. Bytes and
+// planes have their rows widened into the scratch, with their borders, and are read there.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "ingot/detail/base/elements.hpp"
+#include "ingot/detail/catalogue/float_methods.hpp"
+#include "ingot/detail/kernels/portable/float_conv.hpp"
+#include "ingot/detail/kernels/simd/planes.hpp"
+
+namespace ingot::INGOT_DETAIL {
+
+inline namespace INGOT_ISA {
+
+class TiledConvolution {
+ public:
+  TiledConvolution(const DenseConvolution& job, std::uint32_t block, float* scratch)
+      : job_(job), block_(block), scratch_(scratch) {
+    gemm_.weight_stride = job.panels.tile;
+    gemm_.activation = job.activation;
+    gemm_.output_stride = job.output.pixel_stride;
+    gemm_.residual_stride = job.residual.pixel_stride;
+  }
+
+  /// Needs no scratch.
+  void pointwise(Range rows) {
+    gemm_.depth = job_.panels.depth;
+    gemm_.input_stride = job_.input.pixel_stride;
+    while (!rows.empty()) {
+      const Range run = job_.input.unbroken(unbroken_output(rows));
+      const std::size_t pixels = std::size_t{run.size()} * job_.output.width;
+      for (std::size_t first = 0; first < pixels;) {
+        // A short remainder joins the last block.
+        const std::size_t rest = pixels - first;
+        const std::size_t count = rest < block_ + block_ / 2 ? rest : block_;
+        for (std::uint32_t group = 0; group < job_.groups; ++group) {
+          gemm_.input =
+              job_.input.pixel<float>(run.begin, first) + std::size_t{group} * gemm_.depth;
+          multiply_group(group, run.begin, first, count);
+        }
+        first += count;
+      }
+      rows.begin = run.end;
+    }
+  }
+
+  /// Needs scratch for the windows of `block` pixels.
+  void windowed(Range rows) {
+    const Range inside = interior(job_.window.x(), job_.input.width, job_.output.width);
+    const std::uint32_t segments = job_.panels.depth / segment_depth();
+    const bool reads_in_place = inside.size() >= block_ && segments <= catalogue::max_segments;
+    // Whole tiles are read in place, and what is left joins the edge's pixels.
+    const std::size_t tile = tile_pixels(std::min(job_.panels.tile / lanes, max_vectors));
+    const std::size_t in_place = inside.size() == job_.output.width || inside.size() < tile
+                                     ? inside.size()
+                                     : inside.size() / tile * tile;
+    while (!rows.empty()) {
+      const Range run = unbroken_output(rows);
+      std::size_t done = 0;
+      for (std::uint32_t y = run.begin; reads_in_place && y < run.end; ++y) {
+        const std::size_t first = std::size_t{y - run.begin} * job_.output.width + inside.begin;
+        gathered(run.begin, done, first);
+        direct(y, inside.begin, in_place);
+        done = first + in_place;
+      }
+      gathered(run.begin, done, std::size_t{run.size()} * job_.output.width);
+      rows.begin = run.end;
+    }
+  }
+
+  /// For one group of interleaved bytes or of planes, and no dilation. Needs scratch for a window's
+  /// rows.
+  void widened(Range rows) {
+    const Axis& axis = job_.window.y();
+    const bool is_planar = FloatFamily::keeps_planes && job_.input.type == Type::Float32;
+    const std::uint32_t planes = is_planar ? job_.input.channels : 1;
+    const std::uint32_t pixel_floats = job_.input.channels / planes;
+    const std::size_t row_floats =
+        std::size_t{inputs_under(job_.window.x(), job_.output.width)} * pixel_floats;
+    std::ptrdiff_t offsets[catalogue::max_segments];
+    kernel_ = is_planar ? gemm_planes : gemm;
+    gemm_.input = scratch_;
+    gemm_.input_stride = std::size_t{job_.window.x().stride()} * pixel_floats;
+    gemm_.offsets = offsets;
+    gemm_.segments = axis.size();
+    gemm_.depth = is_planar ? planes : job_.window.x().size() * pixel_floats;
+    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
+      for (std::uint32_t tap = 0; tap < axis.size(); ++tap) {
+        const std::size_t slot = (y * axis.stride() + tap) % axis.size();
+        for (std::uint32_t plane = 0; plane < planes; ++plane) {
+          const std::size_t offset = (slot * planes + plane) * row_floats;
+          offsets[tap * planes + plane] = static_cast<std::ptrdiff_t>(offset);
+          if (y == rows.begin || tap + axis.stride() >= axis.size()) {
+            widen_row(position(axis, y, tap), plane, pixel_floats, scratch_ + offset);
+          }
+        }
+      }
+      multiply_group(0, y, 0, job_.output.width);
+    }
+    gemm_.offsets = no_offset;
+  }
+
+ private:
+  Range unbroken_output(Range rows) const {
+    return job_.residual.unbroken(job_.output.unbroken(rows));
+  }
+
+  /// How many of a window's inputs lie side by side.
+  std::uint32_t segment_depth() const {
+    if (job_.channel_stride != 1) {
+      return 1;
+    }
+    const std::uint32_t channels = job_.group_channels();
+    const bool taps_touch = job_.input.pixel_stride == channels && job_.window.x().dilation() == 1;
+    return taps_touch ? channels * job_.window.x().size() : channels;
+  }
+
+  /// Takes the pixels that `gemm_` reads through every panel of a group, from weight row `skip`.
+  void multiply_group(std::uint32_t group, std::uint32_t y, std::size_t first, std::size_t pixels,
+                      std::size_t skip = 0) {
+    const std::uint32_t filters = job_.group_filters();
+    const std::size_t channel = std::size_t{group} * filters;
+    float* output = job_.output.pixel<float>(y, first) + channel;
+    const float* residual =
+        job_.residual ? job_.residual.pixel<float>(y, first) + channel : nullptr;
+    std::size_t panel = std::size_t{group} * job_.group_panels();
+    gemm_.pixels = pixels;
+    for (std::uint32_t filter = 0; filter < filters; filter += job_.panels.tile, ++panel) {
+      gemm_.bias = job_.panels.bias(panel);
+      gemm_.weights = job_.panels.weights(panel) + skip * job_.panels.tile;
+      gemm_.slopes = job_.panels.has_slopes ? job_.panels.slopes(panel) : nullptr;
+      gemm_.output = output + filter;
+      gemm_.residual = residual == nullptr ? nullptr : residual + filter;
+      gemm_.columns = std::min(job_.panels.tile, filters - filter);
+      kernel_(gemm_);
+    }
+  }
+
+  /// Rows of the window that lie in the padding are left out, with their weights.
+  void direct(std::uint32_t y, std::uint32_t x, std::size_t pixels) {
+    const Axis& axis = job_.window.x();
+    const Range taps = taps_inside(job_.window.y(), y, job_.input.height);
+    const std::uint32_t depth = segment_depth();
+    const std::uint32_t channels = job_.group_channels();
+    const auto* origin = job_.input.pixel<float>(0, position(axis, x));
+    std::ptrdiff_t offsets[catalogue::max_segments];
+    std::uint32_t segments = 0;
+    for (std::uint32_t tap_y = taps.begin; tap_y < taps.end; ++tap_y) {
+      for (std::uint32_t tap_x = 0; tap_x < (depth > channels ? 1 : axis.size()); ++tap_x) {
+        const float* tap =
+            job_.input.pixel<float>(position(job_.window.y(), y, tap_y), position(axis, x, tap_x));
+        for (std::size_t channel = 0; channel < channels; channel += depth) {
+          offsets[segments++] = tap + channel * job_.channel_stride - origin;
+        }
+      }
+    }
+    gemm_.input_stride = std::size_t{axis.stride()} * job_.input.pixel_stride;
+    gemm_.offsets = offsets;
+    gemm_.segments = segments;
+    gemm_.depth = depth;
+    for (std::uint32_t group = 0; group < job_.groups; ++group) {
+      gemm_.input = origin + job_.channel_stride * group * channels;
+      multiply_group(group, y, x, pixels, std::size_t{taps.begin} * axis.size() * channels);
+    }
+    gemm_.offsets = no_offset;
+  }
+
+  /// Pixels [first, last), counted from the start of row `y`.
+  void gathered(std::uint32_t y, std::size_t first, std::size_t last) {
+    const std::size_t depth = job_.panels.depth;
+    gemm_.input = scratch_;
+    gemm_.input_stride = depth;
+    gemm_.segments = 1;
+    gemm_.depth = job_.panels.depth;
+    for (; first < last; first += block_) {
+      const std::size_t count = std::min<std::size_t>(block_, last - first);
+      for (std::uint32_t group = 0; group < job_.groups; ++group) {
+        auto row = static_cast<std::uint32_t>(y + first / job_.output.width);
+        auto x = static_cast<std::uint32_t>(first % job_.output.width);
+        for (std::size_t pixel = 0; pixel < count; ++pixel) {
+          gather_window(row, x, group, scratch_ + pixel * depth);
+          if (++x == job_.output.width) {
+            x = 0;
+            ++row;
+          }
+        }
+        multiply_group(group, y, first, count);
+      }
+    }
+  }
+
+  void gather_window(std::uint32_t y, std::uint32_t x, std::uint32_t group, float* to) const {
+    const Axis& axis = job_.window.x();
+    const std::size_t channels = job_.group_channels();
+    const std::size_t row_floats = axis.size() * channels;
+    const Range taps_y = taps_inside(job_.window.y(), y, job_.input.height);
+    const Range taps_x = taps_inside(axis, x, job_.input.width);
+    if (taps_y.size() != job_.window.y().size() || taps_x.size() != axis.size()) {
+      std::fill_n(to, job_.panels.depth, 0.0F);
+    }
+    const std::size_t tap_stride = std::size_t{axis.dilation()} * job_.input.pixel_stride;
+    const bool is_one_run = job_.channel_stride == 1 && tap_stride == channels;
+    const std::size_t runs = is_one_run ? 1 : taps_x.size();
+    const std::size_t run = is_one_run ? taps_x.size() * channels : channels;
+    for (std::uint32_t tap_y = taps_y.begin; tap_y < taps_y.end && !taps_x.empty(); ++tap_y) {
+      const float* from = job_.input.pixel<float>(position(job_.window.y(), y, tap_y),
+                                                  position(axis, x, taps_x.begin)) +
+                          job_.channel_stride * group * channels;
+      float* row = to + tap_y * row_floats + taps_x.begin * channels;
+      for (std::size_t tap = 0; tap < runs; ++tap) {
+        copy_channels(from + tap * tap_stride, run, row + tap * channels);
+      }
+    }
+  }
+
+  void copy_channels(const float* from, std::size_t count, float* to) const {
+    if (job_.channel_stride != 1 || count < lanes) {
+      for (std::size_t index = 0; index < count; ++index) {
+        to[index] = from[index * job_.channel_stride];
+      }
+      return;
+    }
+    for (std::size_t index = 0; index + lanes < count; index += lanes) {
+      store(to + index, load(from + index));
+    }
+    store(to + count - lanes, load(from + count - lanes));
+  }
+
+  void widen_row(std::uint32_t y, std::uint32_t plane, std::size_t channels, float* to) const {
+    const std::uint32_t width = inputs_under(job_.window.x(), job_.output.width);
+    const std::uint32_t before =
+        y < job_.input.height ? std::min(job_.window.x().pad(), width) : width;
+    const std::uint32_t pixels = std::min(job_.input.width, width - before);
+    for (const Range edge : {Range{0, before}, Range{before + pixels, width}}) {
+      for (std::size_t x = edge.begin; x < edge.end; ++x) {
+        for (std::size_t channel = 0; channel < channels; ++channel) {
+          to[x * channels + channel] = job_.border == nullptr ? 0 : job_.border[plane + channel];
+        }
+      }
+    }
+    if (pixels != 0 && job_.input.type == Type::Float32) {
+      const float* from = job_.input.row<float>(y) + plane * job_.channel_stride;
+      if (channels == 1) {
+        std::memmove(to + before, from, pixels * sizeof(float));
+      } else {
+        interleave(from, job_.channel_stride, channels, pixels, to + before * channels);
+      }
+    } else if (pixels != 0) {
+      bytes_to_floats(job_.input.row<std::uint8_t>(y), pixels * channels, to + before * channels);
+    }
+  }
+
+  const DenseConvolution& job_;
+  std::size_t block_;
+  float* scratch_;
+  Gemm gemm_;
+  void (*kernel_)(const Gemm&) = gemm;
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::INGOT_DETAIL

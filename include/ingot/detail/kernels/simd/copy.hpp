@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "ingot/detail/base/elements.hpp"
+#include "ingot/detail/kernels/isa.hpp"
+
+namespace ingot::INGOT_DETAIL {
+inline namespace INGOT_ISA {
+
+/// One loop of a copy, with steps in bytes.
+struct CopyLoop {
+  std::ptrdiff_t count = 1;
+  std::ptrdiff_t from_step = 0;
+  std::ptrdiff_t to_step = 0;
+};
+
+/// The three innermost loops of a copy, over pieces of `bytes`.
+struct CopyBlock {
+  CopyLoop planes;
+  CopyLoop outer;
+  CopyLoop inner;
+  std::size_t bytes = 0;
+
+  template <class Body>
+  INGOT_INLINE void for_each_plane(const std::byte* from, std::byte* to, Body body) const {
+    for (std::ptrdiff_t plane = 0; plane < planes.count; ++plane) {
+      body(from + plane * planes.from_step, to + plane * planes.to_step);
+    }
+  }
+};
+
+/// A loop is cut into strips, so that a transposition uses each cache line before losing it.
+inline constexpr std::ptrdiff_t copy_strip = 64;
+
+/// A piece's size is a constant unless `fixed_bytes` is 0.
+template <std::size_t fixed_bytes>
+void copy_pieces(const std::byte* source, std::byte* target, const CopyBlock block) {
+  const CopyLoop outer = block.outer;
+  const CopyLoop inner = block.inner;
+  const std::ptrdiff_t strip = outer.count == 1 ? inner.count : copy_strip;
+  block.for_each_plane(source, target, [&](const std::byte* from, std::byte* to) INGOT_LAMBDA {
+    for (std::ptrdiff_t first = 0; first < inner.count; first += strip) {
+      const std::ptrdiff_t last = std::min(first + strip, inner.count);
+      for (std::ptrdiff_t row = 0; row < outer.count; ++row) {
+        const std::byte* from_row = from + row * outer.from_step;
+        std::byte* to_row = to + row * outer.to_step;
+#pragma GCC unroll 4
+        for (std::ptrdiff_t index = first; index < last; ++index) {
+          std::memmove(to_row + index * inner.to_step, from_row + index * inner.from_step,
+                       fixed_bytes == 0 ? block.bytes : fixed_bytes);
+        }
+      }
+    }
+  });
+}
+
+#if defined(INGOT_XSIMD)
+
+using Quad = std::uint32_t __attribute__((vector_size(16)));
+
+INGOT_INLINE Quad zip_low(Quad a, Quad b) {
+  return Quad{a[0], b[0], a[1], b[1]};
+}
+INGOT_INLINE Quad zip_high(Quad a, Quad b) {
+  return Quad{a[2], b[2], a[3], b[3]};
+}
+
+/// Calls `body(index)` for fours that cover [first, last); the last may step back below `first`.
+template <class Body>
+INGOT_INLINE void for_each_quad(std::ptrdiff_t first, std::ptrdiff_t last, Body body) {
+  for (; first < last; first += 4) {
+    body(std::min(first, last - 4));
+  }
+}
+
+/// Words lie side by side along `read` in the source, and along `written` in the target.
+inline void transpose_words(const std::byte* from, std::byte* to, CopyLoop read, CopyLoop written) {
+  for (std::ptrdiff_t first = 0; first < written.count; first += copy_strip) {
+    const std::ptrdiff_t last = std::min(first + copy_strip, written.count);
+    for_each_quad(0, read.count, [&](std::ptrdiff_t column) INGOT_LAMBDA {
+      for_each_quad(first, last, [&](std::ptrdiff_t row) INGOT_LAMBDA {
+        const auto input = [&](std::ptrdiff_t index) INGOT_LAMBDA {
+          return read_as<Quad>(from + (row + index) * written.from_step + 4 * column);
+        };
+        const Quad low[] = {zip_low(input(0), input(2)), zip_low(input(1), input(3))};
+        const Quad high[] = {zip_high(input(0), input(2)), zip_high(input(1), input(3))};
+        std::byte* output = to + column * read.to_step + 4 * row;
+        write_as(output, zip_low(low[0], low[1]));
+        write_as(output + read.to_step, zip_high(low[0], low[1]));
+        write_as(output + 2 * read.to_step, zip_low(high[0], high[1]));
+        write_as(output + 3 * read.to_step, zip_high(high[0], high[1]));
+      });
+    });
+  }
+}
+
+/// Returns false, having done nothing, unless the block transposes words or shuffles two rows.
+inline bool copy_words(const std::byte* source, std::byte* target, const CopyBlock block) {
+  const bool reads_inner = block.inner.from_step == 4;
+  const CopyLoop read = reads_inner ? block.inner : block.outer;
+  const CopyLoop written = reads_inner ? block.outer : block.inner;
+  if (read.from_step != 4 || written.to_step != 4 || read.count < 4) {
+    return false;
+  }
+  if (written.count >= 4) {
+    block.for_each_plane(source, target, [&](const std::byte* from, std::byte* to) INGOT_LAMBDA {
+      transpose_words(from, to, read, written);
+    });
+    return true;
+  }
+  if (written.count != 2 || read.to_step != 8) {
+    return false;
+  }
+  block.for_each_plane(source, target, [&](const std::byte* from, std::byte* to) INGOT_LAMBDA {
+    for_each_quad(0, read.count, [&](std::ptrdiff_t index) INGOT_LAMBDA {
+      const auto even = read_as<Quad>(from + 4 * index);
+      const auto odd = read_as<Quad>(from + 4 * index + written.from_step);
+      write_as(to + 8 * index, zip_low(even, odd));
+      write_as(to + 8 * index + sizeof(Quad), zip_high(even, odd));
+    });
+  });
+  return true;
+}
+
+#endif
+
+inline void copy_pieces(const std::byte* from, std::byte* to, const CopyBlock& block) {
+  switch (block.bytes) {
+    case 1:
+      return copy_pieces<1>(from, to, block);
+    case 4:
+#if defined(INGOT_XSIMD)
+      if (copy_words(from, to, block)) {
+        return;
+      }
+#endif
+      return copy_pieces<4>(from, to, block);
+    case 8:
+      return copy_pieces<8>(from, to, block);
+    case 16:
+      return copy_pieces<16>(from, to, block);
+    default:
+      return copy_pieces<0>(from, to, block);
+  }
+}
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::INGOT_DETAIL

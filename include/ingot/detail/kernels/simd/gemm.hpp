@@ -1,0 +1,97 @@
+#pragma once
+
+// The one float GEMM, under convolutions, matrix products and recurrent steps.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/detail/kernels/simd/gemm_tile.hpp"
+#include "ingot/detail/kernels/tuned.hpp"
+
+namespace ingot::INGOT_DETAIL {
+inline namespace INGOT_ISA {
+
+template <std::size_t vectors>
+void gemm_panel(const Gemm& job) {
+  gemm_panel<vectors>(FloatFamily(), job);
+}
+
+/// Reads weights, bias and slopes in whole vectors, so their rows must be padded to that.
+inline void gemm(const Gemm& job) {
+  constexpr void (*by_vectors[])(const Gemm&) = {&gemm_panel<1>, &gemm_panel<2>, &gemm_panel<3>,
+                                                 &gemm_panel<4>};
+  const std::uint32_t step = FloatFamily::tiles.vectors_for(job.pixels) * lanes;
+  const auto is_last = [&](const Gemm& rest) { return rest.columns <= std::max(step, 3 * lanes); };
+  if (is_last(job)) {
+    by_vectors[(job.columns - 1) / lanes](job);
+    return;
+  }
+  Gemm rest = job;
+  for (; !is_last(rest); rest.skip_columns(step)) {
+    Gemm part = rest;
+    part.columns = step;
+    by_vectors[step / lanes - 1](part);
+  }
+  by_vectors[(rest.columns - 1) / lanes](rest);
+}
+
+/// For any number of columns, reading nothing beyond them.
+inline void gemm_portably(const Gemm& job) {
+  for (std::size_t pixel = 0; pixel < job.pixels; ++pixel) {
+    for (std::uint32_t column = 0; column < job.columns; ++column) {
+      float sum = job.bias == nullptr ? 0 : job.bias[column];
+      std::size_t weight = column;
+      for (std::uint32_t segment = 0; segment < job.segments; ++segment) {
+        const float* input = job.input + pixel * job.input_stride + job.offsets[segment];
+        for (std::uint32_t at = 0; at < job.depth; ++at, weight += job.weight_stride) {
+          sum += input[at] * job.weights[weight];
+        }
+      }
+      if (job.residual != nullptr) {
+        sum += job.residual[pixel * job.residual_stride + column];
+      }
+      job.output[pixel * job.output_stride + column] =
+          activate(sum, job.activation, job.slopes, column);
+    }
+  }
+}
+
+/// For fewer columns than a vector has, reading nothing beyond them.
+template <std::size_t pixels>
+void gemm_narrow(const Gemm& job) {
+  for (std::size_t first = 0; first < job.pixels; first += pixels) {
+    first = std::min(first, job.pixels - pixels);
+    Floats sums[pixels][1];
+    start(sums, job);
+    const float* input = job.input + first * job.input_stride;
+    for (std::size_t at = 0; at < job.depth; ++at) {
+      const Floats row = load(job.weights + at * job.weight_stride, job.columns);
+      INGOT_UNROLL
+      for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+        sums[pixel][0] =
+            multiply_add(row, Floats(input[pixel * job.input_stride + at]), sums[pixel][0]);
+      }
+    }
+    finish(sums, job, first, job.columns);
+  }
+}
+
+/// For weights that are a plain matrix, with no padding to read: one segment, no bias or slopes.
+inline void gemm_unpadded(Gemm job) {
+  const std::uint32_t columns = job.columns;
+  if (lanes > 1 && columns < lanes) {
+    job.pixels < tile_pixels(1) ? gemm_narrow<1>(job) : gemm_narrow<tile_pixels(1)>(job);
+    return;
+  }
+  job.columns = columns - columns % lanes;
+  gemm(job);
+  if (job.columns != columns) {
+    job.columns = columns;
+    job.skip_columns(columns - lanes);
+    gemm(job);
+  }
+}
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::INGOT_DETAIL

@@ -1,0 +1,30 @@
+#pragma once
+
+// The families whose kernels this translation unit has.
+
+#include <cstdint>
+#include <tuple>
+
+#include "ingot/detail/catalogue/families.hpp"
+#include "ingot/detail/kernels/isa.hpp"
+
+namespace ingot::INGOT_DETAIL {
+inline namespace INGOT_ISA {
+
+using catalogue::AnyFamily;
+using catalogue::AnyFloat;
+using catalogue::AnyInt8;
+
+template <Type type>
+using FamilyOf =
+    std::tuple_element_t<catalogue::index_of_family(type, INGOT_ISA_NAME, INGOT_BEST_TARGET),
+                         catalogue::Descriptions>;
+
+using FloatFamily = FamilyOf<Type::Float32>;
+using Int8Family = FamilyOf<Type::Int8>;
+
+/// Floats in a vector.
+inline constexpr std::uint32_t lanes = FloatFamily::lanes();
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::INGOT_DETAIL

@@ -1,0 +1,10 @@
+#pragma once
+
+// The kernels of SSE2, AVX2 and AVX-512, as tuned.hpp takes them.
+
+#include "ingot/detail/kernels/simd/int8_bilinear.hpp"
+#include "ingot/detail/kernels/simd/int8_conv.hpp"
+#include "ingot/detail/kernels/simd/int8_depthwise.hpp"
+#include "ingot/detail/kernels/simd/int8_elementwise.hpp"
+#include "ingot/detail/kernels/simd/int8_maximum.hpp"
+#include "ingot/detail/kernels/x86/int8_lookup.hpp"

@@ -1,0 +1,116 @@
+#pragma once
+
+// Runs a verified plan.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/detail/run/kernel_table.hpp"
+
+namespace ingot::INGOT_DETAIL {
+
+/// Gives each thread a part of the rows, in multiples of the step's grain.
+inline bool run_in_parallel(const KernelEntry& kernel, const StepContext& context, Range rows) {
+  const std::uint32_t grain = context.step.grain();
+  const std::uint32_t grains = divide_up(rows.size(), grain);
+  const std::uint32_t parts = std::min(context.plan.threads(), grains);
+  const auto boundary = [&](std::size_t part) {
+    const std::uint32_t before = grains / parts * static_cast<std::uint32_t>(part) +
+                                 std::min(static_cast<std::uint32_t>(part), grains % parts);
+    return before == grains ? rows.end : rows.begin + before * grain;
+  };
+  bool failed[max_threads] = {};
+  const auto task = [&](std::size_t part) {
+    const StepContext own{context.plan, context.step, context.memory, context.options, part};
+    failed[part] = !kernel.run(own, {boundary(part), boundary(part + 1)});
+  };
+  context.options.executor(parts, task);
+  return std::find(failed, failed + parts, true) == failed + parts;
+}
+
+inline bool run_rows(const KernelEntry& kernel, const StepContext& context, Range rows) {
+  if (context.options.executor && kernel.sweep == Sweep::output_rows && context.step.grain() != 0 &&
+      rows.size() > context.step.grain()) {
+    return run_in_parallel(kernel, context, rows);
+  }
+  return kernel.run(context, rows);
+}
+
+/// The first input that the caller has not supplied, or the number of inputs.
+inline std::size_t first_unsupplied(const Ports& inputs, const Memory& memory,
+                                    const RunOptions& options) {
+  std::size_t index = 0;
+  for (const schema::Port* port : inputs) {
+    if ((port->source() == Source::External && memory.external[port->offset()].data == nullptr) ||
+        (port->source() == Source::Rows && !options.read_rows)) {
+      break;
+    }
+    ++index;
+  }
+  return index;
+}
+
+/// Returns the index of the step that failed, or the number of steps.
+inline std::uint32_t run_steps(const schema::Plan& plan, KernelTable kernels, const Memory& memory,
+                               const RunOptions& options) {
+  const auto& steps = *plan.steps();
+  for (std::uint32_t first = 0; first < steps.size();) {
+    const schema::Chain* stored = steps.Get(first)->chain();
+    const schema::Chain chain = stored == nullptr ? schema::Chain(1, 1) : *stored;
+    for (std::uint32_t turn = 0; turn < chain.turns(); ++turn) {
+      for (std::uint32_t index = first; index < first + chain.steps(); ++index) {
+        const schema::Step& step = *steps.Get(index);
+        const schema::Schedule* schedule = step.schedule();
+        if (schedule != nullptr &&
+            (turn < schedule->start() || (turn - schedule->start()) % schedule->period() != 0)) {
+          continue;
+        }
+        const KernelEntry& kernel = *find_kernel(kernels, step.op_type());
+        const std::uint32_t count = row_count(step, kernel.sweep);
+        const Range rows =
+            schedule == nullptr ? Range{0, count} : rows_in_turn(*schedule, turn, count);
+        if (!rows.empty() && !run_rows(kernel, {plan, step, memory, options}, rows)) {
+          return index;
+        }
+        if (options.after_step) {
+          options.after_step(index);
+        }
+      }
+    }
+    first += chain.steps();
+  }
+  return steps.size();
+}
+
+// Errors are built out of line, so that their text takes no stack while kernels run.
+
+INGOT_NOINLINE inline Status unsupplied(const TensorInfo& info) {
+  return mismatch("input", info) << (info.source == Source::Rows ? "run() was given no read_rows"
+                                                                 : "bind_input() was not called");
+}
+
+INGOT_NOINLINE inline Status bad_index(const schema::Plan& plan, std::uint32_t step) {
+  Error error(ErrorCode::bad_index);
+  return name_step(error, plan, step) << " met an index that is out of range";
+}
+
+inline Status execute(const schema::Plan& plan, KernelTable kernels, const Memory& memory,
+                      const RunOptions& options) {
+  const std::size_t missing = first_unsupplied(*plan.inputs(), memory, options);
+  if (missing != plan.inputs()->size()) {
+    return unsupplied(info_of(*plan.inputs(), missing));
+  }
+  const std::uint32_t failed = run_steps(plan, kernels, memory, options);
+  if (failed != plan.steps()->size()) {
+    return bad_index(plan, failed);
+  }
+  return {};
+}
+
+inline bool falls_back(const schema::Plan& plan, KernelTable kernels, std::size_t index) {
+  const schema::Step& step = *plan.steps()->Get(static_cast<std::uint32_t>(index));
+  return !find_kernel(kernels, step.op_type())->is_tuned(step);
+}
+
+}  // namespace ingot::INGOT_DETAIL

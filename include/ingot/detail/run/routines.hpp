@@ -1,0 +1,25 @@
+#pragma once
+
+// What passes between an interpreter and its kernels, which may be compiled with other flags.
+
+#include <cstddef>
+
+#include "ingot/detail/steps/context.hpp"
+#include "ingot/plan.hpp"
+#include "ingot/run_options.hpp"
+
+namespace ingot::internal {
+
+/// Folds bytes into a digest.
+using Digest = std::size_t (*)(std::size_t digest, const std::byte* bytes, std::size_t size);
+
+/// All that takes time, as compiled for one list of kernels and one instruction set.
+struct Routines {
+  const char* instruction_set;
+  bool (*verify)(const Plan& plan, Span<std::byte> arena, Error& error);
+  Status (*run)(const Plan& plan, const Memory& memory, const RunOptions& options);
+  bool (*falls_back)(const Plan& plan, std::size_t step);
+  Digest digest;
+};
+
+}  // namespace ingot::internal

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ingot/detail/steps/int8/filters.hpp"
+
+namespace ingot::INGOT_DETAIL {
+inline namespace INGOT_ISA {
+
+template <>
+struct Step<schema::Op::Int8Depthwise> : PackedStep<Int8Family, schema::Int8Depthwise> {
+  static bool check(const Operands& operands) {
+    const auto& conv = operands.parameters<schema::Int8Depthwise>();
+    return operands.has(2, 2) && is_int8(operands.input(0)) && is_int8(operands.output()) &&
+           operands.input(0).channels() == operands.output().channels() &&
+           is_sound(*conv.requantise()) &&
+           has_sound_panels<schema::Int8Depthwise>(operands, 1, tap_count(*conv.window()));
+  }
+
+  static bool run(const StepContext& context, Range rows) {
+    const Int8Convolution job = int8_convolution_of<schema::Int8Depthwise>(context, 1);
+    is_tuned(context.step) ? convolve_depthwise(Int8Family(), job, rows)
+                           : depthwise_portably(job, rows);
+    return true;
+  }
+};
+
+}  // namespace INGOT_ISA
+}  // namespace ingot::INGOT_DETAIL

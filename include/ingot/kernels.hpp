@@ -1,0 +1,110 @@
+// Which kernels a program links: the argument of `Interpreter`.
+//
+//     using Spotter = ingot::Kernels<ingot::Kernel::Int8Conv, ingot::Kernel::Int8Softmax>;
+//
+// `ingot export` writes the list that a plan needs. A plan that needs a kernel beyond its
+// interpreter's list is refused when it is opened, with `ErrorCode::missing_kernel`.
+#pragma once
+
+#include "ingot/detail/config/prologue.hpp"
+#if defined(INGOT_CXX17)
+
+#include <cstdint>
+
+#include "ingot/detail/run/kernel_list.hpp"
+
+// The kernels leave out members that are to be zero, which a user's -Wextra should not report.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#include "ingot/detail/steps/binary.hpp"
+#include "ingot/detail/steps/conv.hpp"
+#include "ingot/detail/steps/convert.hpp"
+#include "ingot/detail/steps/copy.hpp"
+#include "ingot/detail/steps/depthwise.hpp"
+#include "ingot/detail/steps/float64.hpp"
+#include "ingot/detail/steps/gather.hpp"
+#include "ingot/detail/steps/global_average.hpp"
+#include "ingot/detail/steps/int8/binary.hpp"
+#include "ingot/detail/steps/int8/conv.hpp"
+#include "ingot/detail/steps/int8/depthwise.hpp"
+#include "ingot/detail/steps/int8/global_average.hpp"
+#include "ingot/detail/steps/int8/lookup.hpp"
+#include "ingot/detail/steps/int8/pool.hpp"
+#include "ingot/detail/steps/int8/quantise.hpp"
+#include "ingot/detail/steps/int8/resize.hpp"
+#include "ingot/detail/steps/int8/softmax.hpp"
+#include "ingot/detail/steps/mat_mul.hpp"
+#include "ingot/detail/steps/normalise.hpp"
+#include "ingot/detail/steps/pool.hpp"
+#include "ingot/detail/steps/read_rows.hpp"
+#include "ingot/detail/steps/recurrent.hpp"
+#include "ingot/detail/steps/reduce.hpp"
+#include "ingot/detail/steps/resize.hpp"
+#include "ingot/detail/steps/scatter.hpp"
+#include "ingot/detail/steps/select.hpp"
+#include "ingot/detail/steps/softmax.hpp"
+#include "ingot/detail/steps/top_k.hpp"
+#include "ingot/detail/steps/unary.hpp"
+#include "ingot/detail/steps/winograd.hpp"
+#pragma GCC diagnostic pop
+
+namespace ingot {
+
+/// A kind of step, by the name that `ingot inspect` shows. Plans store these numbers, so they never
+/// change.
+enum class Kernel : std::uint8_t {
+  Conv = 1,           ///< A float convolution, or a matrix product with constant weights.
+  Depthwise,          ///< A float convolution with one filter for each channel.
+  Winograd,           ///< A float 3x3 convolution by Winograd's method.
+  MatMul,             ///< A float product of two computed matrices.
+  Pool,               ///< Float max or average pooling.
+  GlobalAverage,      ///< The float mean of an image's pixels.
+  Resize,             ///< Resizing by tables, of any type but int8.
+  Unary,              ///< A function of each element, or a copy of pixels.
+  Binary,             ///< Arithmetic, logic or a comparison of two tensors.
+  Select,             ///< One of two elements, by a condition.
+  Convert,            ///< A change of element type.
+  Reduce,             ///< A sum, product, mean or extreme along axes, or a running one.
+  Softmax,            ///< Float softmax, or its logarithm.
+  Normalise,          ///< Layer, instance, group or RMS normalisation.
+  TopK,               ///< The largest or smallest few, with their indices.
+  Copy,               ///< Transposing, slicing, padding, concatenating or broadcasting.
+  Gather,             ///< Reading at indices.
+  Scatter,            ///< Writing at indices.
+  Recurrent,          ///< An RNN, GRU or LSTM.
+  ReadRows,           ///< Asking the caller for rows of an input.
+  Int8Conv,           ///< An int8 convolution, or a matrix product with constant weights.
+  Int8Depthwise,      ///< An int8 convolution with one filter for each channel.
+  Int8Binary,         ///< int8 Add, Mul or PRelu.
+  Int8Pool,           ///< int8 max or average pooling.
+  Int8GlobalAverage,  ///< The int8 mean of an image's pixels.
+  Int8Resize,         ///< int8 resizing.
+  Int8Softmax,        ///< int8 softmax.
+  Lookup,             ///< A function of bytes from a table, or a copy of pixels of bytes.
+  Quantise,           ///< From float to int8.
+  Dequantise,         ///< From int8 to float.
+  Float64Unary,       ///< As Unary, in float64.
+  Float64Binary,      ///< As Binary, in float64.
+  Float64Reduce,      ///< As Reduce, in float64.
+  Float64Scatter,     ///< As a Scatter that combines, in float64.
+  ScalarMatMul,       ///< As MatMul, in float64 or wide integers.
+  SquaredDistance,    ///< The squared distances between two sets of vectors.
+};
+
+inline namespace INGOT_BUILD {
+inline namespace INGOT_ISA {
+
+/// The instruction set that this translation unit's kernels are built for.
+inline constexpr const char* instruction_set = INGOT_ISA_NAME;
+
+/// These kinds and no others, in any order.
+template <Kernel... kinds>
+using Kernels = detail::KernelList<static_cast<detail::schema::Op>(kinds)...>;
+using AllKernels = detail::EveryKernel;
+
+}  // namespace INGOT_ISA
+}  // namespace INGOT_BUILD
+}  // namespace ingot
+
+#endif
+#include "ingot/detail/config/epilogue.hpp"

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "compiler/graph/builder.hpp"
+
+namespace ingot::compiler::importer {
+
+/// What a name in an ONNX graph stands for: a tensor, a sequence of tensors, or nothing.
+struct Item {
+  /// Of the builder's working type.
+  Value value;
+  std::shared_ptr<const Values> sequence;
+  /// The element type as the model has it, which may be Float16 or Float64.
+  Type type = Type::Float32;
+
+  /// Converts a float to its working type, and remembers what it was.
+  static Item of(Value value);
+  static Item of(Values members, Type type);
+
+  explicit operator bool() const { return value || sequence; }
+  /// Refuses what is not a tensor.
+  Value tensor() const;
+  /// Refuses what is not a sequence.
+  const Values& members() const;
+  Item member(std::int64_t position) const { return {members()[position], nullptr, type}; }
+};
+
+using Items = std::vector<Item>;
+
+/// All their tensors, in order.
+std::vector<TensorId> tensors_of(const Items& items);
+
+}  // namespace ingot::compiler::importer

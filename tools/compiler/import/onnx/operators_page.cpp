@@ -1,0 +1,41 @@
+#include "compiler/import/onnx/registry.hpp"
+#include "compiler/refusal.hpp"
+
+namespace ingot::compiler::importer {
+namespace {
+
+std::string opsets_of(const Operator& entry) {
+  return entry.opsets.last == newest_opset
+             ? fmt::format("{}+", entry.opsets.first)
+             : fmt::format("{} to {}", entry.opsets.first, entry.opsets.last);
+}
+
+}  // namespace
+
+std::string operators_page() {
+  std::string page = fmt::format(R"(# Operators
+
+Ingot reads opsets 1 to {} of ONNX, and the operators of other domains that are listed here.
+This page is generated from the importer's tables: see
+[adding an operator](adding-an-operator.md).
+
+- A plan holds float32, float64, bool, and integers of 8 to 64 bits. float16 models, and float64
+  ones under `--float32`, compute in float32 behind inputs and outputs of their declared type.
+  bfloat16 weights are widened. Text is refused.
+- *Known* means known when compiling: a weight, an input fixed by `--constant`, or anything
+  computed from those and from shapes.
+- *Unrolled* means that the plan grows with the number of steps.
+- An operator is also read outside its opsets, as a [repair](repairs.md).
+)",
+                                 newest_opset);
+  for (const Family& family : families()) {
+    page +=
+        fmt::format("\n## {}\n\n| Operator | Opsets | Conditions |\n|---|---|---|\n", family.title);
+    for (const Operator& entry : family.operators) {
+      page += fmt::format("| {} | {} | {} |\n", entry.name, opsets_of(entry), entry.remark);
+    }
+  }
+  return page;
+}
+
+}  // namespace ingot::compiler::importer
