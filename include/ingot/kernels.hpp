@@ -27,6 +27,7 @@
 #include "ingot/detail/steps/float64.hpp"
 #include "ingot/detail/steps/gather.hpp"
 #include "ingot/detail/steps/global_average.hpp"
+#include "ingot/detail/steps/int16/quantise.hpp"
 #include "ingot/detail/steps/int8/binary.hpp"
 #include "ingot/detail/steps/int8/conv.hpp"
 #include "ingot/detail/steps/int8/depthwise.hpp"
@@ -99,6 +100,8 @@ enum class Kernel : std::uint8_t {
   Float16Unary,       ///< A piecewise activation, in float16.
   Float16Binary,      ///< Arithmetic of two tensors, in float16.
   Float16Convert,     ///< From float32 to float16, which must not overflow, or back.
+  Int16Quantise,      ///< From float to int16.
+  Int16Dequantise,    ///< From int16 to float.
 };
 
 inline namespace INGOT_BUILD {

@@ -16,10 +16,10 @@ namespace {
 using compiler::Calibration;
 
 /// A terminal gets one line that changes; a log gets a line for each quarter.
-void show_progress(std::size_t done, std::size_t total) {
+void show_progress(std::string_view stage, std::size_t done, std::size_t total) {
   const bool is_terminal = isatty(STDERR_FILENO) != 0;
   if (is_terminal || 4 * done / total != 4 * (done - 1) / total) {
-    fmt::print(stderr, "calibrating: {} of {} runs{}", done, total,
+    fmt::print(stderr, "{}: {} of {} runs{}", stage, done, total,
                is_terminal && done != total ? '\r' : '\n');
   }
 }
@@ -37,8 +37,8 @@ void note_unscaled_pictures(const Calibration::Samples& samples,
   }
 }
 
-void print_fidelities(const char* heading, const std::vector<compiler::Fidelity>& all,
-                      std::size_t most) {
+template <class Fidelity>
+void print_fidelities(const char* heading, const std::vector<Fidelity>& all, std::size_t most) {
   std::vector<Row> rows;
   for (std::size_t index = 0; index < std::min(most, all.size()); ++index) {
     const double decibels = all[index].decibels;

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/graph/array.hpp"
@@ -47,10 +48,17 @@ struct Calibration {
   };
 
   std::function<Samples(const std::vector<Input>&)> open;
-  /// Told how many runs are done, and of how many.
-  std::function<void(std::size_t, std::size_t)> progress;
+  /// Told the stage, such as "measuring ranges", how much of it is done, and out of how much. The
+  /// last call of a stage has the two equal.
+  std::function<void(std::string_view, std::size_t, std::size_t)> progress;
   /// The model's nodes that stay in float.
   std::vector<std::string> keep_float;
+  /// The decibels of signal over error that each output is to keep; the compiler's choice if unset.
+  std::optional<double> quality;
+  /// False keeps every tensor in 8 bits, whatever the quality.
+  bool promotes = true;
+  /// Writes even a plan whose outputs are mostly error.
+  bool insists = false;
 };
 
 struct Options {

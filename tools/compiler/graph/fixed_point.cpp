@@ -29,6 +29,10 @@ FixedPoint fixed_point(const Requantisation& requantisation) {
       {static_cast<std::uint8_t>(boost_for(shift)), static_cast<std::uint8_t>(std::max(shift, 1)),
        static_cast<std::int8_t>(requantisation.zero_point),
        static_cast<std::int8_t>(requantisation.min), static_cast<std::int8_t>(requantisation.max)}};
+  fixed.requantise16 = {fixed.requantise.boost(), fixed.requantise.shift(),
+                        static_cast<std::int16_t>(requantisation.zero_point),
+                        static_cast<std::int16_t>(requantisation.min),
+                        static_cast<std::int16_t>(requantisation.max)};
   for (const double factor : requantisation.factors) {
     fixed.multipliers.push_back(static_cast<std::int32_t>(
         std::min(std::llround(std::ldexp(factor, 32 + shift)), 0LL + INT32_MAX)));

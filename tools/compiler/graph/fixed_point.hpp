@@ -13,6 +13,8 @@ namespace ingot::compiler {
 struct FixedPoint {
   detail::schema::Requantise requantise;
   std::vector<std::int32_t> multipliers;
+  /// The same as the Int16 steps store it, whichever type their output has.
+  detail::schema::Requantise16 requantise16;
 };
 
 /// Needs a `largest_sum` above 0.

@@ -359,18 +359,18 @@ struct Inference {
 
   Tensors operator()(const op::Quantise& quantise) const {
     require_type(x, Type::Float32);
-    return {{Type::Int8, quantise.planar ? permuted(x.shape(), {0, 2, 3, 1}) : x.shape()}};
+    return {{quantise.to.type, quantise.planar ? permuted(x.shape(), {0, 2, 3, 1}) : x.shape()}};
   }
 
-  Tensors operator()(const op::Dequantise& /*dequantise*/) const {
-    require_type(x, Type::Int8);
+  Tensors operator()(const op::Dequantise& dequantise) const {
+    require_type(x, dequantise.from.type);
     return {{Type::Float32, x.shape()}};
   }
 
   Tensors operator()(const op::Lookup& lookup) const { return {{lookup.type, x.shape()}}; }
 
   Tensors operator()(const op::Int8Conv& conv) const {
-    return {{conv.output.factors.empty() ? Type::Int32 : Type::Int8,
+    return {{conv.output.factors.empty() ? Type::Int32 : conv.output.type,
              convolved_shape({conv.window, conv.groups})}};
   }
 

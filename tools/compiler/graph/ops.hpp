@@ -81,19 +81,25 @@ struct Sampling {
 struct Quantisation {
   float scale = 0;
   std::int32_t zero_point = 0;
+  /// Int8 or Int16.
+  Type type = Type::Int8;
 
+  std::int32_t lowest() const { return type == Type::Int8 ? INT8_MIN : INT16_MIN; }
+  std::int32_t highest() const { return type == Type::Int8 ? INT8_MAX : INT16_MAX; }
   bool operator==(const Quantisation& other) const {
-    return scale == other.scale && zero_point == other.zero_point;
+    return scale == other.scale && zero_point == other.zero_point && type == other.type;
   }
 };
 
-/// How an integer sum becomes Int8: times its factor, rounded, plus the zero point, and clamped.
+/// How an integer sum is stored: times its factor, rounded, plus the zero point, and clamped.
 struct Requantisation {
   /// One, or one per filter. None is negative.
   std::vector<double> factors;
   std::int32_t zero_point = 0;
   std::int32_t min = INT8_MIN;
   std::int32_t max = INT8_MAX;
+  /// Int8 or Int16.
+  Type type = Type::Int8;
 };
 
 namespace op {
@@ -232,15 +238,15 @@ struct Recurrent {
   bool reverse = false;
 };
 
-// Int8. Importers use the first three; the others are chosen from what lies between them.
+// Quantised. Importers use the first three; the others are chosen from what lies between them.
 
-/// Float32 to Int8, as ONNX's QuantizeLinear.
+/// Float32 to Int8 or Int16, as ONNX's QuantizeLinear.
 struct Quantise {
   Quantisation to;
-  /// The input is [1, channels, height, width]; the output is channels last all the same.
+  /// The input is [1, channels, height, width]; the Int8 output is channels last all the same.
   bool planar = false;
 };
-/// Int8 to Float32.
+/// The reverse.
 struct Dequantise {
   Quantisation from;
 };

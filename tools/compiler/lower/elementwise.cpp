@@ -127,6 +127,13 @@ void lower_node(Lowering& lowering, const op::Select& /*select*/) {
 }
 
 void lower_node(Lowering& lowering, const op::Quantise& quantise) {
+  if (quantise.to.type == Type::Int16) {
+    add_elementwise_step(lowering).parameters = [to = quantise.to](Writer& writer) {
+      return schema::CreateInt16Quantise(writer, to.scale,
+                                         static_cast<std::int16_t>(to.zero_point));
+    };
+    return;
+  }
   const auto create = [quantise](Writer& writer) {
     return schema::CreateQuantise(writer, quantise.to.scale,
                                   static_cast<std::int8_t>(quantise.to.zero_point),
@@ -142,6 +149,13 @@ void lower_node(Lowering& lowering, const op::Quantise& quantise) {
 }
 
 void lower_node(Lowering& lowering, const op::Dequantise& dequantise) {
+  if (dequantise.from.type == Type::Int16) {
+    add_elementwise_step(lowering).parameters = [from = dequantise.from](Writer& writer) {
+      return schema::CreateInt16Dequantise(writer, from.scale,
+                                           static_cast<std::int16_t>(from.zero_point));
+    };
+    return;
+  }
   add_elementwise_step(lowering).parameters = [from = dequantise.from](Writer& writer) {
     return schema::CreateDequantise(writer, from.scale, static_cast<std::int8_t>(from.zero_point));
   };

@@ -214,7 +214,7 @@ Requantisation Rounding::of_units(std::vector<double> units) const {
   for (double& unit : units) {
     unit /= to.scale;
   }
-  return {units, to.zero_point, min, max};
+  return {units, to.zero_point, min, max, to.type};
 }
 
 Value integer_convolution(Rewriter& rewriter, const Producer& node,

@@ -9,8 +9,8 @@ namespace ingot::compiler {
 /// The bytes that an integer node must give: what they mean, and the range that a clamp leaves.
 struct Rounding {
   Quantisation to;
-  std::int32_t min = INT8_MIN;
-  std::int32_t max = INT8_MAX;
+  std::int32_t min = to.lowest();
+  std::int32_t max = to.highest();
 
   /// Accounts for a clamp that comes before all that it holds so far.
   void clamp_first(float low, float high);

@@ -35,6 +35,11 @@ std::optional<Quantised> quantised_form(Rewriter& rewriter, Value x) {
   return x.is_constant() && x.type() == Type::Float32 ? quantised_constant(x) : std::nullopt;
 }
 
+Quantised coarser(const Quantised& x, int bits) {
+  const Quantisation meaning{std::ldexp(x.meaning.scale, bits), 0, Type::Int16};
+  return {quantise(dequantise(x.bytes, x.meaning), meaning), meaning};
+}
+
 float largest_magnitude(Span<const float> values) {
   float largest = 0;
   for (const float value : values) {
@@ -61,7 +66,8 @@ std::optional<int> count_steps(Span<const float> values) {
 }
 
 std::int32_t quantised_value(float value, Quantisation to) {
-  return detail::quantise(value, to.scale, to.zero_point);
+  return to.type == Type::Int8 ? detail::quantise<std::int8_t>(value, to.scale, to.zero_point)
+                               : detail::quantise<std::int16_t>(value, to.scale, to.zero_point);
 }
 
 bool only_moves(const Producer& node) {

@@ -10,7 +10,7 @@
 
 namespace ingot::compiler {
 
-/// Int8 values, and what they mean.
+/// Int8 or Int16 values, and what they mean.
 struct Quantised {
   Value bytes;
   Quantisation meaning;
@@ -18,6 +18,10 @@ struct Quantised {
 
 /// What `x` is dequantised from; or for a constant, bytes that would give it.
 std::optional<Quantised> quantised_form(Rewriter& rewriter, Value x);
+
+/// Int16 values divided by 2 to the power `bits`, for a node whose sums could otherwise overflow.
+/// The zero point becomes 0, so no value is further from it than 2 to the power 16 - `bits`.
+Quantised coarser(const Quantised& x, int bits);
 
 /// The fewest equal steps from zero to the largest magnitude such that every value lies on one, if
 /// 255 are enough. Folding turns quantised constants into floats; this finds their integers again.

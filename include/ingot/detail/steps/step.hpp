@@ -88,6 +88,14 @@ inline bool is_int8(const schema::Operand& operand) {
   return operand.type() == Type::Int8;
 }
 
+inline bool is_int16(const schema::Operand& operand) {
+  return operand.type() == Type::Int16;
+}
+
+inline bool is_int8_or_int16(const schema::Operand& operand) {
+  return is_int8(operand) || is_int16(operand);
+}
+
 inline bool is_bytes(const schema::Operand& operand) {
   return is_int8(operand) || operand.type() == Type::UInt8;
 }

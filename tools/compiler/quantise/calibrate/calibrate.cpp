@@ -110,7 +110,8 @@ CalibrationReport Calibrator::report(const Graph& graph) {
     }
     ++sample;
   });
-  CalibrationReport report{{}, layers_};
+  CalibrationReport report;
+  report.layers = layers_;
   for (std::size_t index = 0; index < energies.size(); ++index) {
     report.outputs.push_back({graph.outputs[index].name, energies[index].decibels()});
   }

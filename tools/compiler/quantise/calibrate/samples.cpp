@@ -80,7 +80,7 @@ void SampleSource::run(Graph graph, const std::vector<TensorId>& watched, std::s
     }
     take(std::move(outputs));
     if (calibration_.progress) {
-      calibration_.progress(++runs_, count() + compared());
+      calibration_.progress("calibrating", ++runs_, count() + compared());
     }
   }
 }
