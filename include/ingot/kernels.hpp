@@ -27,6 +27,8 @@
 #include "ingot/detail/steps/float64.hpp"
 #include "ingot/detail/steps/gather.hpp"
 #include "ingot/detail/steps/global_average.hpp"
+#include "ingot/detail/steps/int16/conv.hpp"
+#include "ingot/detail/steps/int16/depthwise.hpp"
 #include "ingot/detail/steps/int16/quantise.hpp"
 #include "ingot/detail/steps/int8/binary.hpp"
 #include "ingot/detail/steps/int8/conv.hpp"
@@ -102,6 +104,8 @@ enum class Kernel : std::uint8_t {
   Float16Convert,     ///< From float32 to float16, which must not overflow, or back.
   Int16Quantise,      ///< From float to int16.
   Int16Dequantise,    ///< From int16 to float.
+  Int16Conv,          ///< A convolution or dense layer that reads or writes int16.
+  Int16Depthwise,     ///< A depthwise convolution that reads or writes int16.
 };
 
 inline namespace INGOT_BUILD {

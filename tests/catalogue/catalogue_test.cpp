@@ -12,13 +12,14 @@
 namespace ingot::INGOT_DETAIL::catalogue {
 namespace {
 
-TEST_CASE("every target has an instruction set, and a family for float and for int8") {
+TEST_CASE("every target has an instruction set, and a family for float, int8 and int16") {
   for (const Target& target : targets) {
     INFO(std::string(target.name));
     CHECK(find(targets, target.name) == &target);
     CHECK(find(instruction_sets, target.instruction_set) != nullptr);
     CHECK(find_family(Type::Float32, target.instruction_set, target) != nullptr);
     CHECK(find_family(Type::Int8, target.instruction_set, target) != nullptr);
+    CHECK(find_family(Type::Int16, target.instruction_set, target) != nullptr);
   }
 }
 
@@ -47,6 +48,7 @@ TEST_CASE("this build has the families that its target is packed for") {
   CHECK(target->instruction_set == target_for(INGOT_ISA_NAME).instruction_set);
   CHECK(find_family(Type::Float32, INGOT_ISA_NAME, *target)->name == FloatFamily::name);
   CHECK(find_family(Type::Int8, INGOT_ISA_NAME, *target)->name == Int8Family::name);
+  CHECK(find_family(Type::Int16, INGOT_ISA_NAME, *target)->name == Int16Family::name);
 }
 
 struct AllCores {

@@ -105,7 +105,7 @@ TEST_CASE("a calibrated graph stays near the float one") {
     INFO("seed ", seed, ": ", outline(graph));
     Options options = options_for(seed);
     options.int8_io = seed % 2 == 0;
-    for (const Fidelity& output : compile_graph(graph, options).calibration.outputs) {
+    for (const OutputFidelity& output : compile_graph(graph, options).calibration.outputs) {
       CHECK(output.decibels > 20);
     }
   }

@@ -52,14 +52,15 @@ Graph graph_of(const Trial& trial, const Array& image) {
   const WindowAxis axis{trial.size, trial.stride, 1, trial.size / 2, trial.size / 2};
   const Shape weights{trial.filters, trial.size, trial.size, trial.channels / trial.groups};
   const Value x = builder.input("x", image.type, image.shape);
+  Requantisation output{std::vector<double>(trial.filters, 0.01)};
+  if (image.type == Type::Int16) {
+    output = {output.factors, 0, INT16_MIN, INT16_MAX, Type::Int16};
+  }
   builder.output("y", image.type == Type::Float32
                           ? builder.add(op::Conv{{axis, axis}, trial.groups},
                                         {x, builder.constant(varied<float>(weights)),
                                          builder.constant(varied<float>({trial.filters}))})
-                          : builder.add(op::Int8Conv{{axis, axis},
-                                                     trial.groups,
-                                                     {0},
-                                                     {std::vector<double>(trial.filters, 0.01)}},
+                          : builder.add(op::Int8Conv{{axis, axis}, trial.groups, {0}, output},
                                         {x, builder.constant(varied<std::int8_t>(weights)),
                                          builder.constant(varied<std::int32_t>({trial.filters}))}));
   return graph;
@@ -83,8 +84,9 @@ void time_family(const catalogue::Family& family, const std::string& build) {
   options.target = target.name;
   for (const Trial& trial : trials) {
     const Shape shape{1, trial.side, trial.side, trial.channels};
-    const Array image =
-        family.type == Type::Float32 ? varied<float>(shape) : varied<std::int8_t>(shape);
+    const Array image = family.type == Type::Float32 ? varied<float>(shape)
+                        : family.type == Type::Int16 ? varied<std::int16_t>(shape)
+                                                     : varied<std::int8_t>(shape);
     const Graph graph = graph_of(trial, image);
     const Step step = lower(graph, target, options).preferred.steps.front();
     engine::Session session(compile_graph(graph, options).plan, build);

@@ -63,6 +63,10 @@ std::string detail_of(const schema::Step& step) {
       return EnumNameUnaryFunction(step.op_as_Float16Unary()->function());
     case schema::Op::Float16Binary:
       return EnumNameBinaryFunction(step.op_as_Float16Binary()->function());
+    case schema::Op::Int16Conv:
+      return describe_window(*step.op_as_Int16Conv()->window());
+    case schema::Op::Int16Depthwise:
+      return describe_window(*step.op_as_Int16Depthwise()->window());
     default:
       return {};
   }

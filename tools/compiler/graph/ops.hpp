@@ -256,12 +256,13 @@ struct Lookup {
   Bytes entries;
 };
 /// As Conv, with Int8 weights and an Int32 bias that accounts for the image's zero point. A UInt8
-/// image counts as its values less 128. Without factors, the output is the Int32 sums.
+/// image counts as its values less 128. Without factors, the output is the Int32 sums. The
+/// image and the output may each be Int16 too.
 struct Int8Conv {
   Window window;
   std::int64_t groups = 1;
   /// What padding reads as: one value, or one per channel.
-  std::vector<std::int8_t> border;
+  std::vector<std::int16_t> border;
   Requantisation output;
 };
 /// Add, Multiply or PRelu, as plan.fbs defines them.

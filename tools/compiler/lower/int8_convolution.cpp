@@ -1,62 +1,15 @@
-// Lowers an int8 convolution to an Int8Conv or Int8Depthwise step for each image of its batch.
+// Lowers an integer convolution to a step for each image of its batch: Int8Conv or Int8Depthwise,
+// or their Int16 twins if its input or its output has 16 bits.
 
 #include <algorithm>
 
 #include "compiler/graph/fixed_point.hpp"
+#include "compiler/lower/integer_filters.hpp"
 #include "compiler/lower/lowering.hpp"
 #include "compiler/lower/tiled_layer.hpp"
 
 namespace ingot::compiler {
 namespace {
-
-struct Int8Filters {
-  /// [filter][y][x][channel].
-  Span<const std::int8_t> weights;
-  Span<const std::int32_t> bias;
-  /// Empty for Int32 sums.
-  std::vector<std::int32_t> multipliers;
-};
-
-void pack_filter(const Int8Filters& filters, const catalogue::Layer& layer,
-                 const catalogue::Tiling& tiling, std::int64_t filter, std::int32_t* panel,
-                 std::int64_t column) {
-  const schema::Packing& packing = tiling.packing;
-  const std::int64_t tile = packing.tile();
-  const std::int64_t group = packing.depth_group();
-  const std::int64_t length = layer.depth() / packing.segments();
-  const std::int64_t height = layer.rows_of_window();
-  auto* weights = reinterpret_cast<std::int8_t*>(panel + 2 * tile);
-  std::int64_t bias = filters.bias[filter];
-  for (std::int64_t index = 0; index < layer.depth(); ++index) {
-    const std::int64_t source =
-        layer.is_depthwise ? index % height * layer.window.x().size() + index / height : index;
-    const std::int8_t weight = filters.weights[filter * layer.depth() + source];
-    const std::int64_t place = index / length * packing.segment_depth() + index % length;
-    weights[(place / group * tile + column) * group + place % group] = weight;
-    bias -= std::int64_t{weight} * packing.input_offset();
-    if (tiling.has_paired_bias && place % 2 == 1) {
-      bias -= std::int64_t{weight} * filters.weights[filter * layer.depth() + source - 1];
-    }
-  }
-  // This may wrap; the sum then wraps back.
-  panel[column] = static_cast<std::int32_t>(bias);
-  panel[tile + column] = filters.multipliers.empty() ? 0 : filters.multipliers[filter];
-}
-
-Bytes pack(const Int8Filters& filters, const catalogue::Layer& layer,
-           const catalogue::Tiling& tiling) {
-  const std::int64_t tile = tiling.packing.tile();
-  const std::int64_t panels = divide_up(layer.filters, tile);
-  const std::int64_t words = detail::panel_words(tiling.packing);
-  std::vector<std::int32_t> packed(layer.groups * panels * words);
-  for (std::int64_t group = 0; group < layer.groups; ++group) {
-    for (std::int64_t filter = 0; filter < layer.filters; ++filter) {
-      pack_filter(filters, layer, tiling, group * layer.filters + filter,
-                  &packed[(group * panels + filter / tile) * words], filter % tile);
-    }
-  }
-  return bytes_of(packed);
-}
 
 Access packed_weights(Lowering& lowering, const Int8Filters& filters, const catalogue::Layer& layer,
                       const catalogue::Tiling& tiling) {
@@ -68,16 +21,17 @@ Access packed_weights(Lowering& lowering, const Int8Filters& filters, const cata
        tiling.has_paired_bias ? 1 : 0},
       {lowering.shared_input(1), lowering.shared_input(2),
        lowering.constants.share(bytes_of(filters.multipliers))}};
-  return lowering.constant(
-      Type::Int32, lowering.constants.made(recipe, [&] { return pack(filters, layer, tiling); }));
+  return lowering.constant(Type::Int32, lowering.constants.made(recipe, [&] {
+    return packed_filters(filters, layer, tiling);
+  }));
 }
 
 catalogue::Layer layer_of(const Lowering& lowering, const op::Int8Conv& conv,
                           const Extent& output) {
   const std::int64_t channels = lowering.shape(lowering.input(1))[3];
+  const Type input = lowering.graph[lowering.input()].type;
   const bool is_depthwise = channels == 1 && conv.groups == output.channels &&
-                            lowering.graph[lowering.input()].type == Type::Int8 &&
-                            !conv.output.factors.empty();
+                            input != Type::UInt8 && !conv.output.factors.empty();
   const std::int64_t groups = is_depthwise ? 1 : conv.groups;
   return {stored(conv.window),
           groups,
@@ -88,24 +42,40 @@ catalogue::Layer layer_of(const Lowering& lowering, const op::Int8Conv& conv,
           is_depthwise,
           conv.window.is_pointwise(),
           /*reads_planes=*/false,
-          lowering.graph[lowering.input()].type == Type::UInt8};
+          input == Type::UInt8,
+          input != Type::Int16};
 }
 
-Parameters parameters_of(const op::Int8Conv& conv, const catalogue::Layer& layer,
-                         const catalogue::Tiling& tiling, schema::Requantise requantise,
-                         bool is_symmetric) {
+Parameters int8_parameters(const op::Int8Conv& conv, const catalogue::Layer& layer,
+                           const catalogue::Tiling& tiling, schema::Requantise requantise,
+                           bool is_symmetric) {
   const schema::Packing packing = tiling.packing;
+  const std::vector<std::int8_t> border(conv.border.begin(), conv.border.end());
   if (layer.is_depthwise) {
-    return [window = layer.window, packing, requantise, border = conv.border](Writer& writer) {
+    return [window = layer.window, packing, requantise, border](Writer& writer) {
       return schema::CreateInt8DepthwiseDirect(writer, &window, &packing, &requantise, &border);
     };
   }
+  return
+      [window = layer.window, packing, requantise, keeps_sums = conv.output.factors.empty(), border,
+       groups = conv.groups, is_symmetric, is_paired = tiling.has_paired_bias](Writer& writer) {
+        return schema::CreateInt8ConvDirect(writer, &window, &packing,
+                                            keeps_sums ? nullptr : &requantise, &border, groups,
+                                            is_symmetric, is_paired);
+      };
+}
+
+Parameters int16_parameters(const op::Int8Conv& conv, const catalogue::Layer& layer,
+                            schema::Packing packing, schema::Requantise16 requantise) {
+  if (layer.is_depthwise) {
+    return [window = layer.window, packing, requantise, border = conv.border](Writer& writer) {
+      return schema::CreateInt16DepthwiseDirect(writer, &window, &packing, &requantise, &border);
+    };
+  }
   return [window = layer.window, packing, requantise, keeps_sums = conv.output.factors.empty(),
-          border = conv.border, groups = conv.groups, is_symmetric,
-          is_paired = tiling.has_paired_bias](Writer& writer) {
-    return schema::CreateInt8ConvDirect(writer, &window, &packing,
-                                        keeps_sums ? nullptr : &requantise, &border, groups,
-                                        is_symmetric, is_paired);
+          border = conv.border, groups = conv.groups](Writer& writer) {
+    return schema::CreateInt16ConvDirect(writer, &window, &packing,
+                                         keeps_sums ? nullptr : &requantise, &border, groups);
   };
 }
 
@@ -118,7 +88,9 @@ void lower_node(Lowering& lowering, const op::Int8Conv& conv) {
     return is_one_step ? lowering.access(id) : lowering.image(id, item);
   };
   const catalogue::Layer layer = layer_of(lowering, conv, access(lowering.output(), 0));
-  const TiledLayer tiled(Type::Int8, layer, lowering.options.target, {lowering.options.is_frugal});
+  const bool is_wide = !layer.reads_bytes || lowering.graph[lowering.output()].type == Type::Int16;
+  const TiledLayer tiled(is_wide ? Type::Int16 : Type::Int8, layer, lowering.options.target,
+                         {lowering.options.is_frugal});
   const bool requantises = !conv.output.factors.empty();
   const FixedPoint fixed = requantises ? fixed_point(conv.output) : FixedPoint();
   const Int8Filters filters{view_as<std::int8_t>(*lowering.graph[lowering.input(1)].data),
@@ -128,7 +100,8 @@ void lower_node(Lowering& lowering, const op::Int8Conv& conv) {
   const bool is_symmetric =
       std::find(filters.weights.begin(), filters.weights.end(), INT8_MIN) == filters.weights.end();
   const Parameters parameters =
-      parameters_of(conv, layer, tiled.tiling(), fixed.requantise, is_symmetric);
+      is_wide ? int16_parameters(conv, layer, tiled.tiling().packing, fixed.requantise16)
+              : int8_parameters(conv, layer, tiled.tiling(), fixed.requantise, is_symmetric);
   for (std::int64_t item = 0; item < (is_one_step ? 1 : lowering.shape(lowering.input())[0]);
        ++item) {
     Step& step = lowering.add_step({access(lowering.input(), item), weights},

@@ -52,21 +52,25 @@ std::vector<double> largest_weights(const Tensor& weights, std::int64_t filter) 
   return largest;
 }
 
-/// Whether no input can move the filter's sum far enough to change its byte.
+/// Whether no input can move the filter's sum far enough to change its output.
 bool is_stuck(const Graph& graph, const Node& node, const FixedPoint& fixed, std::int64_t filter) {
   const Tensor& weights = graph[node.inputs[1]];
   const std::int64_t depth = element_count(weights.shape, 1, 4);
   const std::int8_t* first = view_as<std::int8_t>(*weights.data).data() + filter * depth;
-  auto lowest =
-      static_cast<detail::Sum>(view_as<std::int32_t>(*graph[node.inputs[2]].data)[filter]);
-  detail::Sum highest = lowest;
+  const std::int64_t most = graph[node.inputs[0]].type == Type::Int16 ? INT16_MAX : INT8_MAX;
+  std::int64_t lowest = view_as<std::int32_t>(*graph[node.inputs[2]].data)[filter];
+  std::int64_t highest = lowest;
   for (const std::int8_t weight : Span<const std::int8_t>(first, depth)) {
-    lowest += detail::times(weight, weight < 0 ? INT8_MAX : INT8_MIN);
-    highest += detail::times(weight, weight < 0 ? INT8_MIN : INT8_MAX);
+    lowest += weight * (weight < 0 ? most : -most - 1);
+    highest += weight * (weight < 0 ? -most - 1 : most);
   }
-  const detail::Requantiser requantise(fixed.requantise);
-  return requantise(lowest, fixed.multipliers[filter]) ==
-         requantise(highest, fixed.multipliers[filter]);
+  // The sums of a narrowed input are proved to fit only for the values that it can have.
+  if (std::max(-lowest, highest) > INT32_MAX >> fixed.requantise16.boost()) {
+    return false;
+  }
+  const detail::Requantiser16 requantise(fixed.requantise16);
+  return requantise(static_cast<detail::Sum>(lowest), fixed.multipliers[filter]) ==
+         requantise(static_cast<detail::Sum>(highest), fixed.multipliers[filter]);
 }
 
 class Tracer {
@@ -139,7 +143,7 @@ class Tracer {
     const Tensor& output = graph_[node.outputs[0]];
     const auto* real = node.as<op::Conv>();
     const auto* integer = node.as<op::Int8Conv>();
-    const bool requantises = integer != nullptr && output.type == Type::Int8;
+    const bool requantises = integer != nullptr && output.type != Type::Int32;
     const FixedPoint fixed = requantises ? fixed_point(integer->output) : FixedPoint();
     Channels channels(channel_count(output));
     for (std::int64_t index = 0; index < channel_count(output); ++index) {

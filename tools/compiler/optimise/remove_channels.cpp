@@ -168,7 +168,10 @@ class Pruner {
     }
     weights =
         take(convert(builder.constant(weights.shape(), values), weights.type()), read.kept, -1);
-    bias = bias + convert(builder.constant(bias.shape(), sums), bias.type());
+    // An integer bias wraps, as the sums that it joins do.
+    const Value added = builder.constant(bias.shape(), sums);
+    bias = bias +
+           convert(bias.type() == Type::Float32 ? added : convert(added, Type::Int64), bias.type());
   }
 
   template <class T>

@@ -10,6 +10,46 @@
 namespace ingot::compiler {
 namespace {
 
+/// Beyond this, a narrowed Int16 input would be coarser than an Int8 one.
+constexpr int most_narrowing_bits = 8;
+
+/// The least and the greatest that something can be.
+struct Bounds {
+  double low = 0;
+  double high = 0;
+};
+
+/// A convolution's input: what one step is worth, and how many steps it can be from its zero point.
+struct Levels {
+  double scale = 1;
+  Bounds steps;
+  bool is_wide = false;
+
+  /// As `coarser` leaves it.
+  Levels narrowed(int bits) const {
+    return {std::ldexp(scale, bits),
+            {std::floor(std::ldexp(steps.low, -bits)), std::ceil(std::ldexp(steps.high, -bits))},
+            is_wide};
+  }
+};
+
+/// Bytes have room to spare, so they get a bound that holds for any zero point.
+Levels levels_of(Rewriter& rewriter, const Quantised& image) {
+  const Quantisation& meaning = image.meaning;
+  if (meaning.type != Type::Int16) {
+    return {meaning.scale, {-255, 255}};
+  }
+  const Producer source = rewriter.producer(image.bytes);
+  const auto* conv = source.as<op::Int8Conv>();
+  const std::int32_t low = conv == nullptr ? INT16_MIN : conv->output.min;
+  const std::int32_t high = conv == nullptr ? INT16_MAX : conv->output.max;
+  // Padding reads as the zero point.
+  return {meaning.scale,
+          {std::min<double>(low - meaning.zero_point, 0),
+           std::max<double>(high - meaning.zero_point, 0)},
+          true};
+}
+
 /// The weights of one filter are whole multiples of `step`; its bias is real.
 struct Filter {
   Span<const float> weights;
@@ -18,21 +58,29 @@ struct Filter {
 
   std::int64_t whole(float weight) const { return std::llround(weight / step); }
   /// How far, in its own units, inputs can move the sum from the bias.
-  double reach() const {
-    double total = 0;
+  Bounds swing(const Levels& input) const {
+    Bounds total;
     for (const float weight : weights) {
-      total += 255 * std::abs(std::rint(weight / step));
+      const double units = std::rint(weight / step);
+      total.low += units * (units < 0 ? input.steps.high : input.steps.low);
+      total.high += units * (units < 0 ? input.steps.low : input.steps.high);
     }
     return total;
+  }
+  double reach(const Levels& input) const {
+    const Bounds total = swing(input);
+    return std::max(-total.low, total.high);
   }
 };
 
 /// Of the steps that suit the weights, takes the one on which the bias lies best. That is the
 /// model's own, even where its integers have a common divisor.
-bool find_step(Filter& filter, double input_scale, double output_scale) {
+bool find_step(Filter& filter, const Levels& input, double output_scale) {
+  const double input_scale = input.scale;
   const double largest = largest_magnitude(filter.weights);
   const auto depth = static_cast<double>(filter.weights.size());
-  if (255 * depth * largest * input_scale < 1e-6 * output_scale) {
+  if (std::max(-input.steps.low, input.steps.high) * depth * largest * input_scale <
+      1e-6 * output_scale) {
     // Such weights, which may be denormal, round to zero, and the bias alone is left.
     filter.step = 0x1p-14 * output_scale / input_scale;
     return true;
@@ -56,11 +104,15 @@ bool find_step(Filter& filter, double input_scale, double output_scale) {
 
 /// A bias that dwarfs its weights may not fit a sum. Beyond where the output saturates it is cut;
 /// short of that, the weights matter so little that a coarser step does no harm.
-void fit_bias(Filter& filter, double input_scale, double output_scale, double most) {
-  const double saturating = 512 * output_scale + filter.reach() * filter.step * input_scale;
+void fit_bias(Filter& filter, const Levels& input, Quantisation output, double most) {
+  const double reach = filter.reach(input);
+  const double saturating = 2.0 * (output.highest() - output.lowest() + 1) * output.scale +
+                            reach * filter.step * input.scale;
   filter.bias = std::clamp(filter.bias, -saturating, saturating);
-  if (filter.reach() < most / 64) {
-    filter.step = std::max(filter.step, std::abs(filter.bias) / input_scale / (most / 2));
+  // A bias that fits by itself keeps its weights exact, since narrowing a wide input makes room.
+  if (input.is_wide ? std::abs(filter.bias) > most * filter.step * input.scale
+                    : reach < most / 64) {
+    filter.step = std::max(filter.step, std::abs(filter.bias) / input.scale / (most / 2));
   }
 }
 
@@ -74,8 +126,9 @@ Requantisation requantisation_of(const std::vector<Filter>& filters, double inpu
   return rounding.of_units(units);
 }
 
-std::optional<Requantisation> choose_steps(std::vector<Filter>& filters, double input_scale,
-                                           const std::optional<Rounding>& rounding) {
+/// False if the weights are no whole multiples of any step.
+bool choose_steps(std::vector<Filter>& filters, const Levels& input,
+                  const std::optional<Rounding>& rounding) {
   if (!rounding) {
     const auto is_whole = [](const Filter& filter) {
       return filter.bias == 0 &&
@@ -83,21 +136,19 @@ std::optional<Requantisation> choose_steps(std::vector<Filter>& filters, double 
                return std::abs(weight) <= 255 && weight == std::rint(weight);
              });
     };
-    return input_scale == 1 && std::all_of(filters.begin(), filters.end(), is_whole)
-               ? std::optional(Requantisation())
-               : std::nullopt;
+    return input.scale == 1 && std::all_of(filters.begin(), filters.end(), is_whole);
   }
   for (Filter& filter : filters) {
-    if (!std::isfinite(filter.bias) || !find_step(filter, input_scale, rounding->to.scale)) {
-      return std::nullopt;
+    if (!std::isfinite(filter.bias) || !find_step(filter, input, rounding->to.scale)) {
+      return false;
     }
   }
   const auto most =
-      static_cast<double>(largest_sum(requantisation_of(filters, input_scale, *rounding)));
+      static_cast<double>(largest_sum(requantisation_of(filters, input.scale, *rounding)));
   for (Filter& filter : filters) {
-    fit_bias(filter, input_scale, rounding->to.scale, most);
+    fit_bias(filter, input, rounding->to, most);
   }
-  return requantisation_of(filters, input_scale, *rounding);
+  return true;
 }
 
 /// The bytes that the convolution reads. Sets the window and the border to suit them.
@@ -107,7 +158,7 @@ std::optional<Quantised> find_image(Rewriter& rewriter, const Producer& node, op
       if (conv.window.is_padded() && byte != std::clamp(std::rint(byte), 0.0F, 255.0F)) {
         return std::nullopt;
       }
-      conv.border.push_back(static_cast<std::int8_t>(quantised_value(byte, {1, INT8_MIN})));
+      conv.border.push_back(static_cast<std::int16_t>(quantised_value(byte, {1, INT8_MIN})));
     }
     conv.border.resize(std::max<std::size_t>(conv.border.size(), 1), INT8_MIN);
     return Quantised{node.input(), {1, INT8_MIN}};
@@ -116,7 +167,7 @@ std::optional<Quantised> find_image(Rewriter& rewriter, const Producer& node, op
   if (!image) {
     return std::nullopt;
   }
-  conv.border = {static_cast<std::int8_t>(image->meaning.zero_point)};
+  conv.border = {static_cast<std::int16_t>(image->meaning.zero_point)};
   if (node.as<op::Conv>()->planar) {
     image->bytes = transpose(image->bytes, {0, 2, 3, 1});
   } else if (const Value inner =
@@ -183,17 +234,40 @@ std::vector<std::int8_t> shared_out(const std::vector<Filter>& filters, std::int
   return shares;
 }
 
-/// Each filter's bias in its own units, with the image's zero point. Empty if a sum could overflow.
-std::vector<std::int32_t> integer_biases(const std::vector<Filter>& filters, Quantisation image,
-                                         const Requantisation& output) {
+double bias_units(const Filter& filter, double input_scale) {
+  return std::rint(filter.bias / (filter.step * input_scale));
+}
+
+/// Whether no input can make a sum overflow. Partial sums may wrap, since they wrap back.
+bool sums_fit(const std::vector<Filter>& filters, const Levels& input,
+              const Requantisation& output) {
   const auto most = static_cast<double>(largest_sum(output));
+  return std::all_of(filters.begin(), filters.end(), [&](const Filter& filter) {
+    const double bias = bias_units(filter, input.scale);
+    const Bounds swing = filter.swing(input);
+    return most > 0 && bias + swing.low >= -most && bias + swing.high <= most;
+  });
+}
+
+/// The fewest bits that the input must lose for every sum to fit, if it can lose that many.
+std::optional<int> narrowing_needed(const std::vector<Filter>& filters, const Levels& input,
+                                    const std::optional<Rounding>& rounding) {
+  for (int bits = 0; bits <= (input.is_wide && rounding ? most_narrowing_bits : 0); ++bits) {
+    const Levels narrowed = input.narrowed(bits);
+    if (sums_fit(
+            filters, narrowed,
+            rounding ? requantisation_of(filters, narrowed.scale, *rounding) : Requantisation())) {
+      return bits;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Each filter's bias in its own units, with the image's zero point.
+std::vector<std::int32_t> integer_biases(const std::vector<Filter>& filters, Quantisation image) {
   std::vector<std::int32_t> biases;
   for (const Filter& filter : filters) {
-    const double units = std::rint(filter.bias / (filter.step * image.scale));
-    if (!(std::abs(units) + filter.reach() <= most)) {
-      return {};
-    }
-    auto bias = static_cast<std::int64_t>(units);
+    auto bias = static_cast<std::int64_t>(bias_units(filter, image.scale));
     for (const float weight : filter.weights) {
       bias -= filter.whole(weight) * image.zero_point;
     }
@@ -235,18 +309,27 @@ Value integer_convolution(Rewriter& rewriter, const Producer& node,
   for (const float bias : node.input(2).floats()) {
     filters.push_back({{weights.data() + filters.size() * depth, depth}, bias});
   }
-  const auto output = image ? choose_steps(filters, image->meaning.scale, rounding) : std::nullopt;
-  if (!output) {
+  if (!image) {
     return {};
   }
-  conv.output = *output;
-  const std::vector<std::int32_t> biases = integer_biases(filters, image->meaning, conv.output);
-  const std::int64_t repeats = repeats_needed(filters);
-  if (biases.empty() || (repeats > 1 && conv.window.x.extent() != conv.window.x.size)) {
+  const Levels levels = levels_of(rewriter, *image);
+  const std::optional<int> bits = choose_steps(filters, levels, rounding)
+                                      ? narrowing_needed(filters, levels, rounding)
+                                      : std::nullopt;
+  const std::int64_t repeats = bits ? repeats_needed(filters) : 0;
+  if (!bits || (repeats > 1 && conv.window.x.extent() != conv.window.x.size)) {
     return {};
   }
   Builder& builder = rewriter.builder();
   builder.set_name(node.node().name);
+  if (*bits != 0) {
+    image = coarser(*image, *bits);
+    conv.border = {0};
+  }
+  if (rounding) {
+    conv.output = requantisation_of(filters, image->meaning.scale, *rounding);
+  }
+  const std::vector<std::int32_t> biases = integer_biases(filters, image->meaning);
   Value bytes = image->bytes;
   if (repeats > 1) {
     bytes = repeat_pixels(bytes.type() == Type::UInt8 ? flip_sign(bytes) : bytes, repeats,

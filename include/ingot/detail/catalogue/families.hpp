@@ -13,6 +13,7 @@
 #include "ingot/detail/catalogue/float_gemm.hpp"
 #include "ingot/detail/catalogue/half_gemm.hpp"
 #include "ingot/detail/catalogue/helium_int8.hpp"
+#include "ingot/detail/catalogue/int16_family.hpp"
 #include "ingot/detail/catalogue/portable_int8.hpp"
 #include "ingot/detail/catalogue/thumb_int8.hpp"
 
@@ -40,7 +41,9 @@ using Descriptions = std::tuple<
     Aarch64SdotInt8,
     ThumbInt8,
     DspInt8,
-    HeliumInt8>;
+    HeliumInt8,
+
+    PortableInt16>;
 // clang-format on
 
 template <class... Description>

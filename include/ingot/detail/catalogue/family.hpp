@@ -61,6 +61,8 @@ struct Layer {
   /// Whether the input is planes of one channel, and whether it is UInt8.
   bool reads_planes = false;
   bool reads_unsigned = false;
+  /// Whether the input is Int8 or UInt8, which only the Int16 families ask.
+  bool reads_bytes = false;
 
   std::int64_t rows_of_window() const { return window.y().size(); }
   std::int64_t depth() const { return rows_of_window() * window.x().size() * channels; }
@@ -112,6 +114,12 @@ struct AnyHalf : AnyFamily {
 struct AnyInt8 : AnyFamily {
   static constexpr Type type = Type::Int8;
   using Steps = Kinds<schema::Int8Conv, schema::Int8Depthwise>;
+};
+
+/// Its weights have 8 bits, and so may either its input or its output.
+struct AnyInt16 : AnyFamily {
+  static constexpr Type type = Type::Int16;
+  using Steps = Kinds<schema::Int16Conv, schema::Int16Depthwise>;
 };
 
 /// The input channels that one filter reads.

@@ -60,7 +60,7 @@ constexpr const Family* find_family(Type type, std::string_view instruction_set,
   return index == families.size() ? nullptr : &families[index];
 }
 
-/// For a type that the target computes in, as all do in Float32 and Int8.
+/// For a type that the target computes in, as all do in Float32, Int8 and Int16.
 constexpr const Family& family_for(Type type, const Target& target) {
   return *find_family(type, target.instruction_set, target);
 }

@@ -93,6 +93,8 @@ template <> struct Rows<schema::Op::Float16Conv> : Windowed<schema::Float16Conv>
 template <> struct Rows<schema::Op::Float16Depthwise> : Windowed<schema::Float16Depthwise> {};
 template <> struct Rows<schema::Op::Float16Pool> : Windowed<schema::Float16Pool> {};
 template <> struct Rows<schema::Op::Float16Winograd> : Windowed<schema::Float16Winograd> {};
+template <> struct Rows<schema::Op::Int16Conv> : Windowed<schema::Int16Conv> {};
+template <> struct Rows<schema::Op::Int16Depthwise> : Windowed<schema::Int16Depthwise> {};
 template <> struct Rows<schema::Op::Int8Conv> : Windowed<schema::Int8Conv> {};
 template <> struct Rows<schema::Op::Int8Depthwise> : Windowed<schema::Int8Depthwise> {};
 template <> struct Rows<schema::Op::Int8Pool> : Windowed<schema::Int8Pool> {};

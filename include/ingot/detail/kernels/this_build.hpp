@@ -15,6 +15,7 @@ inline namespace INGOT_ISA {
 using catalogue::AnyFamily;
 using catalogue::AnyFloat;
 using catalogue::AnyHalf;
+using catalogue::AnyInt16;
 using catalogue::AnyInt8;
 
 template <Type type>
@@ -24,6 +25,7 @@ using FamilyOf =
 
 using FloatFamily = FamilyOf<Type::Float32>;
 using Int8Family = FamilyOf<Type::Int8>;
+using Int16Family = FamilyOf<Type::Int16>;
 #if defined(INGOT_FP16)
 using HalfFamily = FamilyOf<Type::Float16>;
 #else

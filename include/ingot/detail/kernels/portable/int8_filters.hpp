@@ -19,6 +19,13 @@ struct Int8Panel {
   const std::int8_t* weights;
 };
 
+INGOT_INLINE Int8Panel panel_of(const std::int32_t* panels, const schema::Packing& packing,
+                                std::size_t index) {
+  const std::int32_t* bias = panels + index * panel_words(packing);
+  const std::int32_t* multipliers = bias + packing.tile();
+  return {bias, multipliers, reinterpret_cast<const std::int8_t*>(multipliers + packing.tile())};
+}
+
 struct Int8Convolution {
   Image input;
   Image output;
@@ -52,11 +59,7 @@ struct Int8Convolution {
   /// The exclusive or with this makes an input byte Int8.
   std::uint8_t sign_flip() const { return input.type == Type::UInt8 ? 0x80 : 0; }
 
-  Int8Panel panel(std::size_t index) const {
-    const std::int32_t* bias = panels + index * panel_words(packing);
-    const std::int32_t* multipliers = bias + packing.tile();
-    return {bias, multipliers, reinterpret_cast<const std::int8_t*>(multipliers + packing.tile())};
-  }
+  Int8Panel panel(std::size_t index) const { return panel_of(panels, packing, index); }
 };
 
 }  // namespace ingot::INGOT_DETAIL

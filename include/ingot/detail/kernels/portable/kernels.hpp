@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ingot/detail/kernels/portable/int16_conv.hpp"
 #include "ingot/detail/kernels/portable/int8_conv.hpp"
 #include "ingot/detail/kernels/portable/runs.hpp"
 #include "ingot/detail/kernels/this_build.hpp"
@@ -20,6 +21,14 @@ inline void convolve(AnyFamily /*family*/, const Int8Convolution& job, Range row
 }
 
 inline void convolve_depthwise(AnyFamily /*family*/, const Int8Convolution& job, Range rows) {
+  depthwise_portably(job, rows);
+}
+
+inline void convolve(AnyFamily /*family*/, const Int16Convolution& job, Range rows) {
+  convolve_portably(job, rows);
+}
+
+inline void convolve_depthwise(AnyFamily /*family*/, const Int16Convolution& job, Range rows) {
   depthwise_portably(job, rows);
 }
 

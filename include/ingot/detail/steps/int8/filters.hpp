@@ -9,22 +9,28 @@
 
 namespace ingot::INGOT_DETAIL {
 
+/// Whether the operand is `groups` of so many packed filters each, of that depth.
+INGOT_INLINE bool are_sound_panels(const schema::Operand& weights, const schema::Packing& packing,
+                                   std::uint32_t groups, std::uint32_t filters,
+                                   std::uint32_t depth) {
+  if (packing.tile() == 0 || packing.tile() > max_tile || packing.depth_group() == 0 ||
+      packing.segments() == 0 || depth > max_bytes ||
+      (packing.input_offset() != 0 && packing.input_offset() != 128)) {
+    return false;
+  }
+  const std::uint32_t panels = divide_up(filters, packing.tile());
+  return depth % packing.segments() == 0 && depth / packing.segments() <= packing.segment_depth() &&
+         packing.segment_depth() % packing.depth_group() == 0 &&
+         is_array(weights, Type::Int32, checked_product({groups, panels, panel_words(packing)}));
+}
+
 /// Checks the window and the border, and that the weights are packed filters of that depth.
 INGOT_NOINLINE inline bool has_sound_panels(const Operands& operands, const schema::Window& window,
                                             const schema::Packing& packing, std::uint32_t borders,
                                             std::uint32_t groups, std::uint32_t depth) {
   const schema::Operand& output = operands.output();
-  if (!is_sound(window, output) || (borders != 1 && borders != operands.input(0).channels()) ||
-      packing.tile() == 0 || packing.tile() > max_tile || packing.depth_group() == 0 ||
-      packing.segments() == 0 || depth > max_bytes ||
-      (packing.input_offset() != 0 && packing.input_offset() != 128)) {
-    return false;
-  }
-  const std::uint32_t panels = divide_up(output.channels() / groups, packing.tile());
-  return depth % packing.segments() == 0 && depth / packing.segments() <= packing.segment_depth() &&
-         packing.segment_depth() % packing.depth_group() == 0 &&
-         is_array(operands.input(1), Type::Int32,
-                  checked_product({groups, panels, panel_words(packing)}));
+  return is_sound(window, output) && (borders == 1 || borders == operands.input(0).channels()) &&
+         are_sound_panels(operands.input(1), packing, groups, output.channels() / groups, depth);
 }
 
 /// Of one group that keeps its sums. It is no template, so that firmware holds it once.

@@ -1,0 +1,77 @@
+#pragma once
+
+// The operands that all int16 convolutions have.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "ingot/detail/kernels/portable/int8_filters.hpp"
+
+namespace ingot::INGOT_DETAIL {
+
+struct Int16Convolution {
+  /// Int16, Int8, or UInt8 that counts as its values less 128.
+  Image input;
+  /// Int16 or Int8; or Int32 for the sums, and then `requantise` is null.
+  Image output;
+  const schema::Window& window;
+  const schema::Packing& packing;
+  const schema::Requantise16* requantise;
+  const std::int32_t* panels;
+  /// 1 for a depthwise convolution, whose panels run across all channels.
+  std::uint32_t groups;
+  /// This thread's own, aligned to `scratch_alignment`.
+  Span<std::byte> scratch;
+  /// What padding reads as, with a step from channel to channel of 0 or 1.
+  const std::int16_t* border;
+  std::uint8_t border_step;
+  /// False of a depthwise convolution.
+  bool is_pointwise;
+  schema::Pipeline pipeline;
+
+  std::uint32_t group_channels() const { return input.channels / groups; }
+  std::uint32_t group_filters() const { return output.channels / groups; }
+  std::uint32_t group_panels() const { return (group_filters() - 1) / packing.tile() + 1; }
+  bool reads_in_place() const { return is_pointwise && input.type == Type::Int16; }
+
+  Int8Panel panel(std::size_t index) const { return panel_of(panels, packing, index); }
+
+  /// Copies channels of one input pixel, or of the padding, in 16 bits.
+  void read(std::uint32_t y, std::uint32_t x, Range channels, std::int16_t* to) const {
+    const std::size_t count = channels.size();
+    if (y >= input.height || x >= input.width) {
+      for (std::size_t index = 0; index < count; ++index) {
+        to[index] = border[(channels.begin + index) * border_step];
+      }
+    } else if (input.type == Type::Int16) {
+      std::memcpy(to, input.pixel<std::int16_t>(y, x) + channels.begin, count * sizeof *to);
+    } else {
+      const std::int8_t* from = input.pixel<std::int8_t>(y, x) + channels.begin;
+      const int flip = input.type == Type::UInt8 ? INT8_MIN : 0;
+      for (std::size_t index = 0; index < count; ++index) {
+        to[index] = static_cast<std::int16_t>(from[index] ^ flip);
+      }
+    }
+  }
+
+  /// Stores the sums of some filters of one pixel as the output has them.
+  void write(std::uint32_t y, std::uint32_t x, Range filters, const Sum* sums,
+             const std::int32_t* multipliers) const {
+    const std::size_t count = filters.size();
+    if (requantise == nullptr) {
+      std::memcpy(output.pixel<Sum>(y, x) + filters.begin, sums, count * sizeof *sums);
+      return;
+    }
+    const auto store = [&, rule = Requantiser16(*requantise)](auto* to) {
+      for (std::size_t index = 0; index < count; ++index) {
+        to[index] = static_cast<std::decay_t<decltype(*to)>>(rule(sums[index], multipliers[index]));
+      }
+    };
+    output.type == Type::Int16 ? store(output.pixel<std::int16_t>(y, x) + filters.begin)
+                               : store(output.pixel<std::int8_t>(y, x) + filters.begin);
+  }
+};
+
+}  // namespace ingot::INGOT_DETAIL
