@@ -31,6 +31,13 @@ void add_int8_flags(CLI::App& command, CompileFlags& flags) {
                                "Quantise, calibrating on the pictures or .npy files there");
   add_list(command, "--keep-float", flags.keep_float, "NODE", "Leave that layer in float")
       ->needs(int8);
+  add_text(command, "--quality", flags.quality, "DB",
+           "The decibels of signal over error that every output is to keep")
+      ->needs(int8);
+  command.add_flag("--no-promotion", flags.no_promotion, "Keep to 8 bits, whatever the quality")
+      ->needs(int8);
+  command.add_flag("--insist", flags.insist, "Write even a plan whose outputs are mostly error")
+      ->needs(int8);
   command.add_flag("--int8-io", flags.plain.int8_io, "Float inputs and outputs become int8");
 }
 

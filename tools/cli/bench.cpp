@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "cli/commands.hpp"
+#include "cli/inputs.hpp"
 #include "cli/json.hpp"
 #include "cli/text.hpp"
 #include "cli/timing.hpp"
@@ -47,10 +48,10 @@ void print_profile(const std::vector<StepSummary>& steps, const std::vector<doub
 void bench(const BenchArguments& arguments) {
   engine::Session session =
       open_plan(arguments.plan, files::read_file(arguments.plan), arguments.instruction_set);
-  Inputs inputs = read_inputs(session, arguments.inputs);
-  add_seeded_inputs(session.plan(), inputs);
+  engine::Feeds feeds = read_inputs(session.plan(), arguments.inputs);
+  add_seeded_inputs(session.plan(), feeds);
   note_slowdown(session);
-  const Timing timing = time_runs(session, inputs, arguments.runs, arguments.profile);
+  const Timing timing = time_runs(session, feeds, arguments.runs, arguments.profile);
   if (arguments.json) {
     print_json(session, timing);
     return;

@@ -1,11 +1,10 @@
 #include "cli/calibration.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <memory>
 
+#include "cli/progress.hpp"
 #include "cli/text.hpp"
 #include "files/picture_format.hpp"
 #include "files/samples.hpp"
@@ -14,15 +13,6 @@ namespace ingot::cli {
 namespace {
 
 using compiler::Calibration;
-
-/// A terminal gets one line that changes; a log gets a line for each quarter.
-void show_progress(std::string_view stage, std::size_t done, std::size_t total) {
-  const bool is_terminal = isatty(STDERR_FILENO) != 0;
-  if (is_terminal || 4 * done / total != 4 * (done - 1) / total) {
-    fmt::print(stderr, "{}: {} of {} runs{}", stage, done, total,
-               is_terminal && done != total ? '\r' : '\n');
-  }
-}
 
 /// Pictures that reach a model in the wrong range would give a plan that is quietly poor.
 void note_unscaled_pictures(const Calibration::Samples& samples,
@@ -53,14 +43,17 @@ void print_fidelities(const char* heading, const std::vector<Fidelity>& all, std
 
 }  // namespace
 
-Calibration calibration_from(const std::filesystem::path& folder,
-                             std::vector<std::string> keep_float) {
+Calibration calibration_from(const std::filesystem::path& folder) {
   const auto open = [folder](const std::vector<Calibration::Input>& inputs) {
     Calibration::Samples samples = files::open_samples(folder, inputs);
     note_unscaled_pictures(samples, inputs);
     return samples;
   };
-  return {open, show_progress, std::move(keep_float)};
+  const auto show = [progress = std::make_shared<Progress>()](std::string_view stage,
+                                                              std::size_t done, std::size_t total) {
+    progress->show(stage, done, total);
+  };
+  return {open, show};
 }
 
 void print_report(const compiler::CalibrationReport& report) {

@@ -135,6 +135,17 @@ std::vector<float> parse_per_channel(std::string_view option,
   return {values->begin(), values->end()};
 }
 
+std::optional<double> parse_quality(const std::optional<std::string>& text) {
+  if (!text) {
+    return std::nullopt;
+  }
+  const std::optional<double> decibels = decibels_in(*text);
+  if (!decibels || !std::isfinite(*decibels) || *decibels <= 0) {
+    malformed("--quality", *text, "decibels above 0, such as 30 or 30dB");
+  }
+  return decibels;
+}
+
 template <class Value>
 void add_once(std::map<std::string, Value>& values, std::string_view option,
               std::pair<std::string, Value> named) {
@@ -160,7 +171,11 @@ Request to_request(const CompileFlags& flags, const std::filesystem::path& model
                      parse_per_channel("--scale", flags.scale), flags.swap_rb};
   }
   if (flags.int8) {
-    options.int8 = calibration_from(*flags.int8, flags.keep_float);
+    compiler::Calibration& calibration = options.int8.emplace(calibration_from(*flags.int8));
+    calibration.keep_float = flags.keep_float;
+    calibration.quality = parse_quality(flags.quality);
+    calibration.promotes = !flags.no_promotion;
+    calibration.insists = flags.insist;
     request.sources = files::sample_files(*flags.int8);
   }
   InputNames inputs(model);

@@ -30,6 +30,9 @@ struct CompileFlags {
   bool swap_rb = false;
   std::optional<std::string> int8;
   std::vector<std::string> keep_float;
+  std::optional<std::string> quality;
+  bool no_promotion = false;
+  bool insist = false;
   std::string goal = "speed";
   std::optional<std::string> arena_limit;
 };

@@ -50,7 +50,8 @@ inline void add_instruction_set(CLI::App& command, std::string& instruction_set)
 
 inline void declare_run(CLI::App& command, RunArguments& arguments) {
   command.add_option("PLAN", arguments.plan, "A file from `ingot compile`")->required();
-  add_list(command, "--input", arguments.inputs, "NAME=FILE", "A .npy file or a picture");
+  add_list(command, "--input", arguments.inputs, "NAME=FILE",
+           "A .npy file or a picture; one more leading axis makes a sequence of runs");
   command.add_option("--output-dir", arguments.output_dir, "Where to write output_0.npy, ...")
       ->type_name("DIR")
       ->required();
@@ -79,7 +80,8 @@ void add_command(CLI::App& app, const char* name, void (*declare)(CLI::App&, Arg
 }
 
 inline void add_run_and_bench(CLI::App& app) {
-  add_command(app, "run", declare_run, run, "Run a plan once, and save its outputs");
+  add_command(app, "run", declare_run, run,
+              "Run a plan once or on a sequence, and save its outputs");
   add_command(app, "bench", declare_bench, bench, "Time a plan");
 }
 

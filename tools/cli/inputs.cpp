@@ -75,16 +75,6 @@ std::pair<TensorInfo, std::string> parse_assignment(const Plan& plan, const std:
   return {needed.front(), text};
 }
 
-Array decode_numbers(Span<const std::byte> file, const TensorInfo& info) {
-  Array array = files::decode_npy(file);
-  // NumPy's default type is float64, and nobody means anything by it.
-  if (array.type == Type::Float64 && info.type == Type::Float32 && array.shape == shape_of(info)) {
-    const Span<const double> wide = compiler::view_as<double>(array.bytes);
-    return Array::of(array.shape, std::vector<float>(wide.begin(), wide.end()));
-  }
-  return array;
-}
-
 Array decode_image(const std::string& path, Span<const std::byte> file, const TensorInfo& info) {
   const std::optional<files::ImageLayout> layout = files::image_layout(info.type, shape_of(info));
   if (!layout && files::image_layout(Type::UInt8, shape_of(info))) {
@@ -139,41 +129,38 @@ Array seeded_values(const TensorInfo& info, std::mt19937& random) {
 
 }  // namespace
 
-Inputs read_inputs(engine::Session& session, const std::vector<std::string>& assignments) {
-  Inputs inputs;
+engine::Feeds read_inputs(const Plan& plan, const std::vector<std::string>& assignments) {
+  engine::Feeds feeds(plan);
   for (const std::string& assignment : assignments) {
-    const auto parsed = parse_assignment(session.plan(), assignment);
+    const auto parsed = parse_assignment(plan, assignment);
     const TensorInfo& info = parsed.first;
     const std::string& path = parsed.second;
-    const auto [entry, is_new] = inputs.try_emplace(std::string(info.name));
-    if (!is_new) {
+    if (feeds.has(info.name)) {
       throw UsageError(fmt::format("--input is given twice for {}", quote(info.name)));
     }
     const compiler::AlignedBytes file = files::read_file(path);
-    entry->second = compiler::naming_file(path, [&] {
-      return files::is_numpy(file) ? decode_numbers(file, info) : decode_image(path, file, info);
+    Array values = compiler::naming_file(path, [&] {
+      return files::is_numpy(file) ? files::decode_npy(file) : decode_image(path, file, info);
     });
     try {
-      session.set_input(info.name, entry->second);
+      feeds.add(info.name, std::move(values));
     } catch (const engine::Failure& failure) {
       refuse("{}: {}", path, failure.what());
     }
   }
-  return inputs;
+  for (const std::string_view name : feeds.repeated()) {
+    fmt::print(stderr, "note: input {} is not stacked, so every run gets the same values\n",
+               quote(name));
+  }
+  return feeds;
 }
 
-void add_seeded_inputs(const Plan& plan, Inputs& inputs) {
+void add_seeded_inputs(const Plan& plan, engine::Feeds& feeds) {
   std::mt19937 random(1);
   for (const TensorInfo& info : needed_inputs(plan)) {
-    if (const std::string name(info.name); inputs.count(name) == 0) {
-      inputs.emplace(name, seeded_values(info, random));
+    if (!feeds.has(info.name)) {
+      feeds.add(info.name, seeded_values(info, random));
     }
-  }
-}
-
-void set_inputs(engine::Session& session, const Inputs& inputs) {
-  for (const auto& [name, values] : inputs) {
-    session.set_input(name, values);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/html.hpp"
+#include "cli/inputs.hpp"
 #include "cli/json.hpp"
 #include "cli/text.hpp"
 #include "compiler/compile.hpp"
@@ -20,10 +21,10 @@ Kernels kernels_to_judge(const InspectArguments& arguments) {
 void write_page(const InspectArguments& arguments, engine::Session& session) {
   std::optional<Timing> timing;
   if (arguments.profile) {
-    Inputs inputs;
-    add_seeded_inputs(session.plan(), inputs);
+    engine::Feeds feeds(session.plan());
+    add_seeded_inputs(session.plan(), feeds);
     note_slowdown(session);
-    timing = time_runs(session, inputs, /*runs=*/0, /*per_step=*/true);
+    timing = time_runs(session, feeds, /*runs=*/0, /*per_step=*/true);
   }
   const std::string page = html_report(std::filesystem::path(arguments.file).filename().string(),
                                        session, kernels_to_judge(arguments), timing);
@@ -75,7 +76,7 @@ void print_model(const compiler::ModelDescription& model) {
 }
 
 void inspect_model(const InspectArguments& arguments) {
-  const Request request = to_request(arguments.flags, arguments.file);
+  Request request = to_request(arguments.flags, arguments.file);
   const compiler::Options& options = request.options;
   if (arguments.html) {
     files::require_distinct(request.sources, arguments.page);
@@ -93,6 +94,7 @@ void inspect_model(const InspectArguments& arguments) {
       model.obstacles = refusal.what();
     }
   }
+  request.options.int8.reset();  // This wipes a progress bar that a refusal cut short.
   if (arguments.json) {
     print_json(model);
   } else {

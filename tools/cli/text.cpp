@@ -18,10 +18,7 @@ std::string describe_bytes(std::size_t bytes) {
 }
 
 std::string describe_port(std::string_view role, const TensorInfo& info) {
-  std::string line = compiler::quote(info.name) + " " + describe(info.type, shape_of(info));
-  if (info.scale != 0) {
-    line += fmt::format(", scale {}, zero point {}", info.scale, info.zero_point);
-  }
+  std::string line = describe(info, shape_of(info));
   if (info.source != Source::Arena) {
     line += fmt::format(", {}", name_of(info.source));
   }
@@ -90,6 +87,14 @@ std::string rounded_bytes(std::size_t bytes) {
 
 std::string describe(Type type, const compiler::Shape& shape) {
   return fmt::format("{} {}", ingot::name_of(type), compiler::to_string(shape));
+}
+
+std::string describe(const TensorInfo& port, const compiler::Shape& shape) {
+  std::string text = compiler::quote(port.name) + " " + describe(port.type, shape);
+  if (port.scale != 0) {
+    text += fmt::format(", scale {}, zero point {}", port.scale, port.zero_point);
+  }
+  return text;
 }
 
 std::vector<std::string> describe_ports(const Plan& plan) {

@@ -17,6 +17,8 @@ using compiler::printable;
 
 /// "float32 [1, 3, 224, 224]".
 std::string describe(Type type, const compiler::Shape& shape);
+/// "'h' int16 [1, 64], scale 0.001, zero point 0": a port's values, in that shape.
+std::string describe(const TensorInfo& port, const compiler::Shape& shape);
 
 /// "60x80x16 60x80x4:int8@3". Constants are left out: the shape of packed weights says little.
 std::string describe(const std::vector<detail::schema::Operand>& operands);

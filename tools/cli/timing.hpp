@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "cli/inputs.hpp"
+#include "engine/feeds.hpp"
 
 namespace ingot::cli {
 
@@ -19,7 +19,9 @@ struct Timing {
 };
 
 /// Warms up, then times so many runs; 0 asks for about a second of them. Steps are timed in further
-/// runs, so that reading the clock between them does not count against the whole.
-Timing time_runs(engine::Session& session, const Inputs& inputs, std::size_t runs, bool per_step);
+/// runs, so that reading the clock between them does not count against the whole. A sequence is
+/// gone through again and again.
+Timing time_runs(engine::Session& session, const engine::Feeds& feeds, std::size_t runs,
+                 bool per_step);
 
 }  // namespace ingot::cli

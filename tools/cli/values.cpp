@@ -151,6 +151,14 @@ std::optional<std::size_t> byte_count_in(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<double> decibels_in(std::string_view text) {
+  constexpr std::string_view unit = "db";
+  text = trimmed(text);
+  const std::size_t digits = text.size() - std::min(text.size(), unit.size());
+  const bool has_unit = plain_spelling(std::string(text.substr(digits))) == unit;
+  return number_in(has_unit ? text.substr(0, digits) : text);
+}
+
 std::string plain_spelling(std::string word) {
   for (char& letter : word) {
     letter =

@@ -29,6 +29,9 @@ std::optional<compiler::Array> array_in(std::string_view text);
 /// "40000", "0x8000", "256K", "900KB", "1.5 MiB". Every unit is a power of 1,024.
 std::optional<std::size_t> byte_count_in(std::string_view text);
 
+/// "30", "30dB", "27.5 db".
+std::optional<double> decibels_in(std::string_view text);
+
 /// In lower case and with '-' for '_', so that "Cortex_M4" names "cortex-m4".
 std::string plain_spelling(std::string word);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <map>
 #include <system_error>
@@ -9,6 +10,7 @@
 #include "cli/text.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/import/import.hpp"
+#include "engine/scaled.hpp"
 #include "files/file.hpp"
 
 namespace ingot::cli {
@@ -110,9 +112,14 @@ class Trial {
 
   std::string fault_of(engine::Session& session, Tolerance tolerance) const {
     const Plan& plan = session.plan();
+    std::deque<Array> rounded;
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
-      if (plan.find_input(ports_[index].name)) {
-        session.set_input(ports_[index].name, inputs_[index]);
+      if (const Result<std::size_t> place = plan.find_input(ports_[index].name)) {
+        const TensorInfo port = plan.input(*place);
+        const Array& given = inputs_[index];
+        session.set_input(port.name, engine::stands_for(port, given.type)
+                                         ? rounded.emplace_back(engine::quantised(given, port))
+                                         : given);
       }
     }
     session.run();
@@ -120,9 +127,14 @@ class Trial {
       return fmt::format("it has {} outputs, expected {}", plan.output_count(), expected_.size());
     }
     for (std::size_t index = 0; index < expected_.size(); ++index) {
-      const std::string fault = difference(session.output(index), expected_[index], tolerance);
+      const TensorInfo port = plan.output(index);
+      Array got = session.output(index);
+      if (engine::stands_for(port, expected_[index].type)) {
+        got = engine::dequantised(got, port);
+      }
+      const std::string fault = difference(got, expected_[index], tolerance);
       if (!fault.empty()) {
-        return fmt::format("output {}: {}", compiler::quote(plan.output(index).name), fault);
+        return fmt::format("output {}: {}", compiler::quote(port.name), fault);
       }
     }
     return {};

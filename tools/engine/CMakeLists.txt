@@ -25,7 +25,8 @@ endforeach()
 configure_file(builds.cpp.in builds.cpp @ONLY)
 
 add_library(ingot_engine STATIC
-  engine.cpp fallback.cpp session.cpp ${CMAKE_CURRENT_BINARY_DIR}/builds.cpp ${sealed})
+  engine.cpp fallback.cpp feeds.cpp scaled.cpp session.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/builds.cpp ${sealed})
 target_include_directories(ingot_engine PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(ingot_engine PUBLIC ingot::ingot PRIVATE ingot_warnings Threads::Threads)
 set_target_properties(ingot_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -28,6 +28,15 @@ T value_of(const Result<T>& result) {
 
 }  // namespace
 
+std::vector<std::uint32_t> saturated_sizes(const compiler::Shape& shape) {
+  constexpr std::int64_t largest = std::numeric_limits<std::uint32_t>::max();
+  std::vector<std::uint32_t> sizes;
+  for (const std::int64_t size : shape) {
+    sizes.push_back(static_cast<std::uint32_t>(std::min(size, largest)));
+  }
+  return sizes;
+}
+
 /// A forked process has none of its parent's threads, so it may neither use nor join them.
 class Session::Threads {
  public:
@@ -91,11 +100,7 @@ void Session::set_input(std::string_view name, const compiler::Array& values) {
 
 void Session::set_input(std::string_view name, Type type, const compiler::Shape& shape,
                         Span<const std::byte> bytes) {
-  constexpr std::int64_t largest = std::numeric_limits<std::uint32_t>::max();
-  std::vector<std::uint32_t> sizes;
-  for (const std::int64_t size : shape) {
-    sizes.push_back(static_cast<std::uint32_t>(std::min(size, largest)));
-  }
+  const std::vector<std::uint32_t> sizes = saturated_sizes(shape);
   set_input(name, TensorView{type, sizes, bytes.data(), bytes.size()});
 }
 

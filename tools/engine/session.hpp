@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,11 +19,15 @@ namespace ingot::engine {
 class Failure : public std::runtime_error {
  public:
   explicit Failure(const Error& error) : std::runtime_error(error.message()), code_(error.code()) {}
+  Failure(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
   ErrorCode code() const { return code_; }
 
  private:
   ErrorCode code_;
 };
+
+/// A shape as the interpreter takes it. A size that is too large for that fits no port.
+std::vector<std::uint32_t> saturated_sizes(const compiler::Shape& shape);
 
 /// A plan with all that it needs to run on this machine: an arena of exactly `arena_bytes`, and the
 /// threads that it was compiled for, which a forked process starts anew. Its members throw
