@@ -14,8 +14,8 @@ def quantised(kind, scale, zero_point):
     return op.DequantizeLinear(image, np.float32(scale), kind(zero_point))
 
 
-def rounded(scale, zero_point):
-    meaning = np.float32(scale), np.int8(zero_point)
+def rounded(scale, zero_point, kind=np.int8):
+    meaning = np.float32(scale), kind(zero_point)
     image = given(np.zeros(PLANES.shape, np.float32), "image")
     return op.DequantizeLinear(op.QuantizeLinear(image, *meaning), *meaning)
 
@@ -34,6 +34,8 @@ SPANS = {
     "int8 about zero": (quantised(np.int8, 1 / 128, 0), PLANES / 128 - 1),
     "uint8": (quantised(np.uint8, 1 / 128, 128), PLANES / 128 - 1),
     "int16": (quantised(np.int16, 1 / 65535, -32768), PLANES / 255),
+    "uint16": (quantised(np.uint16, 1 / 65535, 0), PLANES / 255),
+    "floats that are rounded to 16 bits": (rounded(1 / 65535, 0, np.uint16), PLANES / 255),
     "int8 of no scale": (plain(np.int8), PLANES - 128),
     "floats that are rounded at once": (rounded(1 / 255, -128), PLANES / 255),
     # These hold 0 to 255, so a byte is taken at its word.
@@ -55,7 +57,9 @@ def test_bytes_span_the_range(ingot, case):
         quantised(np.int8, 0.02, -14),
         quantised(np.uint8, 0.02, 114),
         quantised(np.int16, 1e-4, 0),
+        quantised(np.uint16, 1e-4, 30000),
         rounded(0.02, -14),
+        rounded(1e-4, 30000, np.uint16),
     ],
 )
 def test_a_mean_and_scale_give_real_values(ingot, tensor):

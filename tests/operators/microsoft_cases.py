@@ -56,6 +56,11 @@ def products():
     )
     x, weights, sums = (np.moveaxis(each, 1, 3) for each in (x, weights, sums))
     yield microsoft.NhwcConv(given(x), weights, c, pads=[1] * 4), sums
+    weights, skip = np.moveaxis(weights, 3, 1), np.moveaxis(skip, 1, 3)
+    yield (
+        microsoft.NhwcFusedConv(given(x), weights, c, given(skip), **clip),
+        (sums + skip).clip(-0.5, 1),
+    )
 
 
 def normalisation():
@@ -172,4 +177,30 @@ def quantised_products():
     yield cell, hidden[None, None]
 
 
-FAMILIES = activations, movement, products, normalisation, attention, quantised, quantised_products
+def saved_quantised():
+    for kind in (np.int8, np.uint8):
+        x = (noise(2, 5, 6, 3) * 127).astype(np.int8).astype(kind)
+        padded = np.pad(x, [(0, 0), (0, 1), (1, 1), (0, 0)], "edge")
+        window = {"kernel_shape": [2, 2], "strides": [2, 2], "pads": [0, 1, 0, 1], "ceil_mode": 1}
+        yield (
+            microsoft.NhwcMaxPool(given(x), **window),
+            padded.reshape(2, 3, 2, 4, 2, 3).max((2, 4)),
+        )
+
+    packed, scales, x = np.arange(48, dtype=np.uint8).reshape(3, 16) * 5, noise(3, 1), noise(2, 32)
+    real = (np.stack([packed % 16, packed // 16], 2).reshape(3, 32) - 8.0) * scales
+    sizes = {"K": 32, "N": 3, "block_size": 32}
+    yield microsoft.MatMulNBits(given(x), packed[:, None], scales, **sizes), x @ real.T
+    yield microsoft.GatherBlockQuantized(packed, given([2, 0]), scales, block_size=32), real[[2, 0]]
+
+
+FAMILIES = (
+    activations,
+    movement,
+    products,
+    normalisation,
+    attention,
+    quantised,
+    quantised_products,
+    saved_quantised,
+)

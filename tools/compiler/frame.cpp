@@ -35,32 +35,27 @@ std::optional<Levels> levels_of(Type type) {
 
 /// Whether the node's results are elements of its first input, but for their type.
 bool passes_values_on(const Node& node) {
-  const auto* lookup = node.as<op::Lookup>();
   return node.as<op::Reshape>() != nullptr || node.as<op::Transpose>() != nullptr ||
          node.as<op::Slice>() != nullptr || node.as<op::Concat>() != nullptr ||
          node.as<op::Pad>() != nullptr || node.as<op::Gather>() != nullptr ||
-         node.as<op::Pool>() != nullptr || node.as<op::Resize>() != nullptr ||
-         (lookup != nullptr && is_sign_flip(*lookup));
+         node.as<op::Pool>() != nullptr || node.as<op::Resize>() != nullptr || is_sign_flip(node);
 }
 
 std::optional<Levels> find_levels(const Graph& graph, const Port& input) {
   const Type type = graph[input.tensor].type;
   std::optional<Levels> levels = levels_of(type);
-  if (levels && input.quantisation.scale != 0) {
-    levels->meaning = input.quantisation;
-    return levels;
-  }
   std::set<TensorId> reached{input.tensor};
   for (const Node& node : graph.nodes) {
     if (reached.count(node.inputs[0]) == 0) {
       continue;
     }
     if (const auto* rounding = node.as<op::Quantise>()) {
-      return Levels{INT8_MIN, INT8_MAX, rounding->to};
+      levels = levels_of(rounding->to.type).value_or(Levels());
+      levels->meaning = rounding->to;
+      return levels;
     }
     if (const auto* reading = node.as<op::Dequantise>(); reading != nullptr && levels) {
-      levels->meaning = reading->from;
-      levels->meaning.zero_point += type == Type::UInt8 ? 128 : 0;
+      levels->meaning = {reading->from.scale, reading->from.zero_point + unsigned_offset(type)};
       return levels;
     }
     if (passes_values_on(node)) {
@@ -124,13 +119,16 @@ Value real_pixels(Value bytes, const Frame& frame, Type type) {
 /// Byte 0 is the lowest level, and byte 255 the highest.
 Value spanning_pixels(Value bytes, bool swaps_rb, const Levels& levels, Type type) {
   bytes = swaps_rb ? slice(bytes, 3, 2, 3, -1) : bytes;
+  const double step = (levels.highest - levels.lowest) / largest_byte;
   if (detail::is_float(type)) {
-    return convert(dequantise(flip_sign(bytes), levels.meaning), type);
+    return convert(step == 1 ? dequantise(flip_sign(bytes), levels.meaning)
+                             : convert(bytes, Type::Float32) * (step * levels.meaning.scale) +
+                                   levels.real(levels.lowest),
+                   type);
   }
   if (size_of(type) == 1) {
     return type == Type::Int8 ? flip_sign(bytes) : bytes;
   }
-  const double step = (levels.highest - levels.lowest) / largest_byte;
   return convert(convert(bytes, Type::Float32) * step + levels.lowest, type);
 }
 

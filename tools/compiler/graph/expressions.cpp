@@ -195,8 +195,20 @@ Bytes flipped_bytes() {
 }  // namespace
 
 Value flip_sign(Value x) {
+  if (size_of(x.type()) == 2) {
+    return x.builder().add(op::FlipSign{}, {x});
+  }
   const Type type = x.type() == Type::Int8 ? Type::UInt8 : Type::Int8;
   return x.builder().add(op::Lookup{type, flipped_bytes()}, {x});
+}
+
+std::int32_t unsigned_offset(Type type) {
+  return type == Type::UInt8 ? -INT8_MIN : (type == Type::UInt16 ? -INT16_MIN : 0);
+}
+
+bool is_sign_flip(const Node& node) {
+  const auto* lookup = node.as<op::Lookup>();
+  return node.as<op::FlipSign>() != nullptr || (lookup != nullptr && is_sign_flip(*lookup));
 }
 
 bool is_sign_flip(const op::Lookup& lookup) {

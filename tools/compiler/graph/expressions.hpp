@@ -46,8 +46,11 @@ Value scalar_like(Value x, double value);
 
 Value quantise(Value x, Quantisation to);
 Value dequantise(Value x, Quantisation from);
-/// Turns UInt8 into Int8 by subtracting 128, or back by adding it.
+/// Turns UInt8 or UInt16 into the signed type by subtracting `unsigned_offset`, or back.
 Value flip_sign(Value x);
+/// 128 for UInt8, 32768 for UInt16, and otherwise 0.
+std::int32_t unsigned_offset(Type type);
+bool is_sign_flip(const Node& node);
 bool is_sign_flip(const op::Lookup& lookup);
 
 /// Over any axes, which stay with size 1.

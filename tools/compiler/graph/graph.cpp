@@ -7,7 +7,8 @@ namespace ingot::compiler {
 
 bool is_elementwise(const Node& node) {
   return node.as<op::Unary>() != nullptr || node.as<op::Binary>() != nullptr ||
-         node.as<op::Select>() != nullptr || node.as<op::Convert>() != nullptr ||
+         node.as<op::Select>() != nullptr || node.as<op::FlipSign>() != nullptr ||
+         node.as<op::Convert>() != nullptr ||
          (node.as<op::Quantise>() != nullptr && !node.as<op::Quantise>()->planar) ||
          node.as<op::Dequantise>() != nullptr || node.as<op::Lookup>() != nullptr ||
          node.as<op::Int8Binary>() != nullptr;

@@ -367,6 +367,10 @@ struct Inference {
     return {{Type::Float32, x.shape()}};
   }
 
+  Tensors operator()(const op::FlipSign& /*flip*/) const {
+    return {{x.type() == Type::Int16 ? Type::UInt16 : Type::Int16, x.shape()}};
+  }
+
   Tensors operator()(const op::Lookup& lookup) const { return {{lookup.type, x.shape()}}; }
 
   Tensors operator()(const op::Int8Conv& conv) const {

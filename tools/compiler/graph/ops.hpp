@@ -238,7 +238,7 @@ struct Recurrent {
   bool reverse = false;
 };
 
-// Quantised. Importers use the first three; the others are chosen from what lies between them.
+// Quantised. Importers use the first four; the others are chosen from what lies between them.
 
 /// Float32 to Int8 or Int16, as ONNX's QuantizeLinear.
 struct Quantise {
@@ -250,6 +250,8 @@ struct Quantise {
 struct Dequantise {
   Quantisation from;
 };
+/// UInt16 to Int16 by subtracting 32768, or the reverse.
+struct FlipSign {};
 /// Replaces each Int8 or UInt8 byte with that entry of 256.
 struct Lookup {
   Type type = Type::Int8;
@@ -296,7 +298,7 @@ using Op =
     std::variant<op::Reshape, op::Transpose, op::Slice, op::Concat, op::Pad, op::Expand, op::Gather,
                  op::Scatter, op::Convert, op::Unary, op::Binary, op::Select, op::Reduce,
                  op::Cumulate, op::Softmax, op::Normalise, op::TopK, op::Conv, op::Pool, op::Resize,
-                 op::MatMul, op::Recurrent, op::Quantise, op::Dequantise, op::Lookup, op::Int8Conv,
-                 op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax>;
+                 op::MatMul, op::Recurrent, op::Quantise, op::Dequantise, op::FlipSign, op::Lookup,
+                 op::Int8Conv, op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax>;
 
 }  // namespace ingot::compiler

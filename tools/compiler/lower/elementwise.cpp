@@ -161,6 +161,16 @@ void lower_node(Lowering& lowering, const op::Dequantise& dequantise) {
   };
 }
 
+void lower_node(Lowering& lowering, const op::FlipSign& /*flip*/) {
+  const Access sign_bit = lowering.constant(Type::Int16, bytes_of<std::int16_t>({INT16_MIN}));
+  Step& step = add_elementwise_step(lowering);
+  step.inputs[0].type = step.outputs[0].type = Type::Int16;
+  step.inputs.push_back(sign_bit);
+  step.parameters = [](Writer& writer) {
+    return schema::CreateBinary(writer, BinaryFunction::Xor);
+  };
+}
+
 void lower_node(Lowering& lowering, const op::Lookup& lookup) {
   add_elementwise_step(lowering).parameters = [entries = lookup.entries](Writer& writer) {
     const Span<const std::uint8_t> bytes = view_as<std::uint8_t>(entries);

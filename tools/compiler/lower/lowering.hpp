@@ -112,6 +112,7 @@ void lower_node(Lowering& lowering, const op::MatMul& mat_mul);
 void lower_node(Lowering& lowering, const op::Recurrent& recurrent);
 void lower_node(Lowering& lowering, const op::Quantise& quantise);
 void lower_node(Lowering& lowering, const op::Dequantise& dequantise);
+void lower_node(Lowering& lowering, const op::FlipSign& flip);
 void lower_node(Lowering& lowering, const op::Lookup& lookup);
 void lower_node(Lowering& lowering, const op::Int8Conv& conv);
 void lower_node(Lowering& lowering, const op::Int8Binary& binary);

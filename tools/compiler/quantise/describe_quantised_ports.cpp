@@ -6,14 +6,13 @@
 namespace ingot::compiler {
 
 void describe_quantised_ports(Graph& graph) {
-  // Reshapes, transpositions and changes of sign keep what bytes mean, so they share an origin.
+  // Reshapes, transpositions and changes of sign keep what integers mean, so they share an origin.
   std::vector<TensorId> origins(graph.tensors.size());
   std::iota(origins.begin(), origins.end(), 0);
   std::vector<Quantisation> meanings(graph.tensors.size());
   for (const Node& node : graph.nodes) {
-    const auto* lookup = node.as<op::Lookup>();
     if (node.as<op::Reshape>() != nullptr || node.as<op::Transpose>() != nullptr ||
-        (lookup != nullptr && is_sign_flip(*lookup))) {
+        is_sign_flip(node)) {
       origins[node.outputs[0]] = origins[node.inputs[0]];
     } else if (const auto* rounding = node.as<op::Quantise>()) {
       meanings[node.outputs[0]] = rounding->to;
@@ -24,13 +23,13 @@ void describe_quantised_ports(Graph& graph) {
   }
   for (auto* ports : {&graph.inputs, &graph.outputs}) {
     for (Port& port : *ports) {
-      // A frame takes bytes whatever they mean; and for 16 bits, import has said what they do.
-      if (port.is_frame || size_of(graph[port.tensor].type) == 2) {
+      // A frame takes bytes whatever they mean.
+      if (port.is_frame) {
         continue;
       }
       port.quantisation = meanings[origins[port.tensor]];
-      if (port.quantisation.scale != 0 && graph[port.tensor].type == Type::UInt8) {
-        port.quantisation.zero_point += 128;
+      if (port.quantisation.scale != 0) {
+        port.quantisation.zero_point += unsigned_offset(graph[port.tensor].type);
       }
     }
   }

@@ -12,6 +12,7 @@ bool is_quantised(const Graph& graph) {
 }
 
 void make_integer(Graph& graph) {
+  cancel_sign_flips(graph);
   move_conversions(graph);
   fuse_lookups(graph);
   select_integer_nodes(graph);

@@ -273,6 +273,7 @@ void Call::set_output(std::size_t index, Value value) {
     result = {convert(value, builder().working_type(first_float->type)), nullptr,
               first_float->type};
   }
+  result.narrow_bits = item(0).type == result.type ? item(0).narrow_bits : 0;
   set_output(index, result);
 }
 

@@ -84,7 +84,8 @@ class Call {
 
   std::size_t output_count() const { return outputs_.size(); }
   bool wants(std::size_t index) const;
-  /// A Float32 result takes the first float input's type. One that the node lacks is dropped.
+  /// A Float32 result takes the first float input's type, and a byte the first input's width. One
+  /// that the node lacks is dropped.
   void set_output(std::size_t index, Value value);
   void set_output(std::size_t index, Item item);
   const Items& outputs() const { return outputs_; }

@@ -79,6 +79,10 @@ void add_graph_outputs(const GraphDef& graph, const Items& results, const Option
              result.sequence ? "a sequence" : "text, or has no value in inference",
              flags_for_tensors(graph, results));
     }
+    if (result.narrow_bits != 0) {
+      notes.add(fmt::format("output {}: each of its {}-bit integers takes a whole {}",
+                            quote(output.name), result.narrow_bits, name_of(result.type)));
+    }
     add_output(output, result.value, result.type, options, notes);
   }
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiler/graph/builder.hpp"
+#include "compiler/import/onnx/model.hpp"
 
 namespace ingot::compiler::importer {
 
@@ -15,11 +16,14 @@ struct Item {
   std::shared_ptr<const Values> sequence;
   /// The element type as the model has it, which may be Float16 or Float64.
   Type type = Type::Float32;
+  /// 2 or 4 where the model has integers of so many bits, and `type` is the byte that holds one.
+  int narrow_bits = 0;
 
   /// Converts a float to its working type, and remembers what it was.
   static Item of(Value value);
   static Item of(Values members, Type type);
 
+  ElementType element_type() const { return {type, narrow_bits}; }
   explicit operator bool() const { return value || sequence; }
   /// Refuses what is not a tensor.
   Value tensor() const;

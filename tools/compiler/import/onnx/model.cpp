@@ -43,6 +43,16 @@ Type supported_type(std::int64_t code) {
   return *type;
 }
 
+ElementType element_type(std::int64_t code) {
+  const std::string name = name_of_code(code);
+  for (const int bits : {2, 4}) {
+    if (name == fmt::format("int{}", bits) || name == fmt::format("uint{}", bits)) {
+      return {name.front() == 'u' ? Type::UInt8 : Type::Int8, bits};
+    }
+  }
+  return {supported_type(code)};
+}
+
 std::string NodeDef::qualified_type() const {
   return escaped(domain == standard_domain ? type : domain + ":" + type);
 }

@@ -28,6 +28,25 @@ std::string name_of_code(std::int64_t code);
 /// Refuses a type that a plan cannot hold.
 Type supported_type(std::int64_t code);
 
+/// An element type of the file. Integers of 2 or 4 bits are held as Int8 or UInt8.
+struct ElementType {
+  Type type = Type::Float32;
+  /// 0 unless it is such an integer.
+  int narrow_bits = 0;
+
+  /// Of an integer type of at most 16 bits.
+  std::int32_t levels() const {
+    return 1 << (narrow_bits != 0 ? narrow_bits : 8 * static_cast<int>(size_of(type)));
+  }
+  std::int32_t lowest() const {
+    return type == Type::Int8 || type == Type::Int16 ? -levels() / 2 : 0;
+  }
+  std::int32_t highest() const { return lowest() + levels() - 1; }
+};
+
+/// As `supported_type`, but it takes the narrow integers too.
+ElementType element_type(std::int64_t code);
+
 struct StoredTensor {
   std::string name;
   /// Moved into the graph when it is first used.
@@ -37,6 +56,8 @@ struct StoredTensor {
   bool is_text = false;
   /// How many bytes of it the file holds, which for a sparse tensor are fewer than it has.
   std::int64_t stored_bytes = 0;
+  /// As in `ElementType`.
+  int narrow_bits = 0;
 };
 
 struct GraphDef;

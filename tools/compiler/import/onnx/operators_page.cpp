@@ -21,7 +21,8 @@ This page is generated from the importer's tables: see
 
 - A plan holds float32, float64, bool, and integers of 8 to 64 bits. float16 models, and float64
   ones under `--float32`, compute in float32 behind inputs and outputs of their declared type.
-  bfloat16 weights are widened. Text is refused.
+  bfloat16 weights are widened, and so are integers of 2 or 4 bits, which cannot be inputs. Text is
+  refused.
 - *Known* means known when compiling: a weight, an input fixed by `--constant`, or anything
   computed from those and from shapes.
 - *Unrolled* means that the plan grows with the number of steps.

@@ -41,15 +41,19 @@ std::string why_unknown(const NodeDef& node) {
 
 const std::vector<Family>& families() {
   static const std::vector<Family> all{
-      arithmetic_operators(),  activation_operators(),    constant_operators(),
-      shape_operators(),       movement_operators(),      indexing_operators(),
-      convolution_operators(), pooling_operators(),       resize_operators(),
-      matrix_operators(),      normalisation_operators(), reduction_operators(),
-      quantised_operators(),   recurrent_operators(),     control_flow_operators(),
-      sequence_operators(),    attention_operators(),     signal_operators(),
-      sampling_operators(),    selection_operators(),     loss_operators(),
-      vendor_operators(),      features_operators(),      machine_learning_operators(),
-      tree_operators(),
+      arithmetic_operators(),       activation_operators(),
+      constant_operators(),         shape_operators(),
+      movement_operators(),         indexing_operators(),
+      convolution_operators(),      pooling_operators(),
+      resize_operators(),           matrix_operators(),
+      normalisation_operators(),    reduction_operators(),
+      quantised_operators(),        block_quantised_operators(),
+      recurrent_operators(),        control_flow_operators(),
+      sequence_operators(),         attention_operators(),
+      signal_operators(),           sampling_operators(),
+      selection_operators(),        loss_operators(),
+      vendor_operators(),           features_operators(),
+      machine_learning_operators(), tree_operators(),
   };
   return all;
 }

@@ -190,6 +190,7 @@ Item Walker::load(StoredTensor& tensor) {
   if (!item) {
     builder_.folder().allow(tensor.stored_bytes);
     item = Item::of(builder_.constant(std::move(tensor.array)));
+    item.narrow_bits = tensor.narrow_bits;
   }
   return item;
 }

@@ -62,6 +62,19 @@ Bytes widen_bfloat16(const Bytes& halves) {
   return bytes;
 }
 
+/// Narrow integers share bytes, with the first in the lowest bits.
+Bytes widen_integers(const Bytes& packed, std::int64_t count, const ElementType& element) {
+  const auto bits = static_cast<std::size_t>(element.narrow_bits);
+  Bytes bytes(static_cast<std::size_t>(count));
+  for (std::size_t index = 0; index < bytes.size(); ++index) {
+    const int field =
+        std::to_integer<int>(packed[index * bits / 8] >> index * bits % 8) % element.levels();
+    bytes[index] =
+        static_cast<std::byte>(field > element.highest() ? field - element.levels() : field);
+  }
+  return bytes;
+}
+
 template <class Proto, class Decode>
 std::shared_ptr<StoredTensor> take_tensor(Proto& proto, const std::string& name, Decode decode) {
   auto tensor = std::make_shared<StoredTensor>(StoredTensor{name});
@@ -78,7 +91,9 @@ std::shared_ptr<StoredTensor> take_tensor(Proto& proto, const std::string& name,
 
 std::shared_ptr<StoredTensor> TensorReader::take(onnx::TensorProto& proto) {
   const bool is_text = proto.data_type() == onnx::TensorProto::STRING;
+  const int code = proto.data_type();
   auto tensor = take_tensor(proto, proto.name(), [&] { return decode(proto); });
+  tensor->narrow_bits = size_of(tensor->array.type) == 1 ? element_type(code).narrow_bits : 0;
   tensor->is_text = is_text;
   tensor->stored_bytes = static_cast<std::int64_t>(tensor->array.bytes.size());
   return tensor;
@@ -117,10 +132,12 @@ Bytes TensorReader::stored_bytes(const onnx::TensorProto& proto, std::int64_t co
 
 Array TensorReader::decode(const onnx::TensorProto& proto) {
   const bool is_bfloat16 = proto.data_type() == onnx::TensorProto::BFLOAT16;
-  Array array{is_bfloat16 ? Type::Float32 : supported_type(proto.data_type()),
-              Shape(proto.dims().begin(), proto.dims().end())};
+  const ElementType element = is_bfloat16 ? ElementType() : element_type(proto.data_type());
+  Array array{element.type, Shape(proto.dims().begin(), proto.dims().end())};
   check_shape(array.shape);
-  const std::int64_t count = element_count(array.shape);
+  const std::int64_t elements = element_count(array.shape);
+  const std::int64_t count =
+      element.narrow_bits == 0 ? elements : (elements * element.narrow_bits + 7) / 8;
   const std::size_t width = is_bfloat16 ? 2 : size_of(array.type);
   array.bytes = stored_bytes(proto, count, width);
   if (array.bytes.size() != static_cast<std::size_t>(count) * width) {
@@ -130,6 +147,8 @@ Array TensorReader::decode(const onnx::TensorProto& proto) {
   }
   if (is_bfloat16) {
     array.bytes = widen_bfloat16(array.bytes);
+  } else if (element.narrow_bits != 0) {
+    array.bytes = widen_integers(array.bytes, elements, element);
   } else if (array.type == Type::Bool) {
     for (std::byte& value : array.bytes) {
       value = std::min(value, std::byte{1});

@@ -139,9 +139,22 @@ Value where(Call& call) {
   return select(convert(call.input(0), Type::Bool), choices[0], choices[1]);
 }
 
+/// Keeps the low bits. ONNX leaves open how a float rounds first; ONNX Runtime takes the nearest
+/// integer, with ties away from zero.
+Item cast_to_narrow(Value x, const ElementType& to) {
+  x = detail::is_float(x.type()) ? x + unary(Unary::Sign, x) * 0.5 : x;
+  const Value whole = convert(x, Type::Int32);
+  const Value low = both(whole - to.lowest(), scalar_like(whole, to.levels() - 1)) + to.lowest();
+  return {convert(low, to.type), nullptr, to.type, to.narrow_bits};
+}
+
 /// A cast to float16 rounds, though the result is then held as float32.
-Item cast_to(const Item& source, Type type) {
+Item cast_to(const Item& source, const ElementType& to) {
   const Value x = source.tensor();
+  const Type type = to.type;
+  if (to.narrow_bits != 0) {
+    return cast_to_narrow(x, to);
+  }
   if (type == Type::Float64 || type == source.type) {
     return {convert(x, x.builder().working_type(type)), nullptr, type};
   }
@@ -149,15 +162,15 @@ Item cast_to(const Item& source, Type type) {
 }
 
 /// Opset 1 names the type; later ones number it.
-Type cast_target(const Call& call) {
+ElementType cast_target(const Call& call) {
   if (call.opset() >= 6 || !call.node().attributes.front().integers.empty()) {
-    return supported_type(call.integer("to"));
+    return element_type(call.integer("to"));
   }
   const std::initializer_list<std::string_view> names{
       "UNDEFINED", "FLOAT",  "UINT8", "INT8",    "UINT16", "INT16",  "INT32",
       "INT64",     "STRING", "BOOL",  "FLOAT16", "DOUBLE", "UINT32", "UINT64"};
-  return supported_type(std::find(names.begin(), names.end(), call.choice("to", names)) -
-                        names.begin());
+  return element_type(std::find(names.begin(), names.end(), call.choice("to", names)) -
+                      names.begin());
 }
 
 void cast(Call& call) {
@@ -169,18 +182,18 @@ void cast(Call& call) {
 
 void cast_like(Call& call) {
   call.input(1);
-  call.set_output(0, cast_to(call.item(0), call.item(1).type));
+  call.set_output(0, cast_to(call.item(0), call.item(1).element_type()));
 }
 
 void apply_bit_cast(Call& call) {
   const Type from = call.item(0).type;
   const Type to = supported_type(call.integer("to"));
   const Value x = call.input(0);
-  if (size_of(from) != size_of(to) || to == Type::Bool) {
+  if (size_of(from) != size_of(to) || to == Type::Bool || call.item(0).narrow_bits != 0) {
     refuse("it cannot read the bits of {} as {}", name_of(from), name_of(to));
   }
   if (from == to || (!detail::is_float(from) && !detail::is_float(to))) {
-    call.set_output(0, cast_to(call.item(0), to));
+    call.set_output(0, cast_to(call.item(0), {to}));
     return;
   }
   if (from == Type::Float64 && x.type() != from) {

@@ -8,6 +8,7 @@ namespace ingot::compiler::importer {
 Family activation_operators();
 Family arithmetic_operators();
 Family attention_operators();
+Family block_quantised_operators();
 Family constant_operators();
 Family control_flow_operators();
 Family convolution_operators();

@@ -78,10 +78,9 @@ Value positions_of_maxima(const Call& call, Value x, const Windows& windows) {
 
 void max_pool(Call& call) {
   const Value x = call.input_of_rank(0, 3, any_rank);
-  const Windows windows = pool_windows(call, x).windows;
-  call.set_output(0, pool(x, windows, Pooling::Maximum));
+  call.set_output(0, maximum_pool(call, x));
   if (call.wants(1)) {
-    call.set_output(1, positions_of_maxima(call, x, windows));
+    call.set_output(1, positions_of_maxima(call, x, pool_windows(call, x).windows));
   }
 }
 
@@ -138,6 +137,10 @@ Value max_unpool(Call& call) {
 }
 
 }  // namespace
+
+Value maximum_pool(const Call& call, Value x) {
+  return pool(x, pool_windows(call, x).windows, Pooling::Maximum);
+}
 
 Value average_pool(const Call& call, Value x) {
   const auto [windows, overhang] = pool_windows(call, x);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/import/onnx/operators/block_quantised.hpp"
 #include "compiler/import/onnx/operators/common.hpp"
 #include "compiler/import/onnx/operators/convolution.hpp"
 #include "compiler/import/onnx/operators/matrix.hpp"
@@ -36,15 +37,7 @@ Value spread(const Call& call, Value parameter, Value x, std::int64_t axis) {
                                         : parameter,
                   x, "a scale or zero point");
   }
-  const int blocked = normalise_axis(axis, x.rank());
-  Shape shape = x.shape();
-  shape[blocked] = ceil_divide(shape[blocked], block);
-  expect_shape(parameter, shape, "a scale or zero point");
-  Shape positions(call.reserve_table({x.size(blocked)}));
-  for (std::int64_t index = 0; index < length(positions); ++index) {
-    positions[index] = index / block;
-  }
-  return take(call, parameter, blocked, positions);
+  return spread_blocks(call, parameter, x, normalise_axis(axis, x.rank()), block);
 }
 
 bool is_known_and_uniform(Value parameter) {
@@ -55,56 +48,50 @@ bool is_known_and_uniform(Value parameter) {
   return std::equal(values.begin() + 1, values.end(), values.begin());
 }
 
-/// What bytes of that type mean once they are Int8, if that is one known thing for the whole
+bool is_quantised_type(Type type) {
+  return is_byte(type) || type == Type::Int16 || type == Type::UInt16;
+}
+
+/// What integers of that type mean once they are signed, if that is one known thing for the whole
 /// tensor.
 std::optional<Quantisation> per_tensor(Type type, Value scale, Value zero_point) {
-  if (!is_byte(type) || !is_known_and_uniform(scale) ||
+  if (!is_quantised_type(type) || !is_known_and_uniform(scale) ||
       (zero_point && (zero_point.type() != type || !is_known_and_uniform(zero_point)))) {
     return std::nullopt;
   }
   const float step = scale.floats().front();
   const auto zero = static_cast<std::int32_t>(zero_point ? zero_point.integers().front() : 0);
   return std::isnormal(step) && step > 0
-             ? std::optional(Quantisation{step, type == Type::UInt8 ? zero - 128 : zero})
+             ? std::optional(Quantisation{step, zero - unsigned_offset(type),
+                                          is_byte(type) ? Type::Int8 : Type::Int16})
              : std::nullopt;
-}
-
-/// Integers of 16 bits are read by plain arithmetic, so later stages cannot tell what they mean.
-void describe_wide_input(Value x, Value scale, Value zero_point) {
-  if (size_of(x.type()) != 2 || !is_known_and_uniform(scale) ||
-      (zero_point && !is_known_and_uniform(zero_point)) || !(scale.floats().front() > 0)) {
-    return;
-  }
-  for (Port& input : x.builder().graph().inputs) {
-    if (input.tensor == x.id()) {
-      input.quantisation = {
-          scale.floats().front(),
-          static_cast<std::int32_t>(zero_point ? zero_point.integers().front() : 0)};
-    }
-  }
 }
 
 Value real_values(Value x, Value scale, Value zero_point) {
   if (const auto from = per_tensor(x.type(), scale, zero_point)) {
-    return dequantise(x.type() == Type::UInt8 ? flip_sign(x) : x, *from);
+    return dequantise(x.type() == from->type ? x : flip_sign(x), *from);
   }
-  describe_wide_input(x, scale, zero_point);
   return (zero_point ? as_float(x) - as_float(zero_point) : as_float(x)) * as_float(scale);
 }
 
-Value rounded_values(Value x, Value scale, Value zero_point, Type type) {
-  if (const auto to = per_tensor(type, scale, zero_point)) {
-    const Value bytes = quantise(as_float(x), *to);
-    return type == Type::UInt8 ? flip_sign(bytes) : bytes;
+Value rounded_values(Value x, Value scale, Value zero_point, const ElementType& element) {
+  if (!is_quantised_type(element.type)) {
+    refuse("it can quantise to integers of up to 16 bits, but not to {}", name_of(element.type));
   }
-  if (size_of(type) > 2 || detail::is_float(type) || type == Type::Bool) {
-    refuse("it can quantise to integers of 8 or 16 bits, but not to {}", name_of(type));
+  const auto lowest = static_cast<float>(element.lowest());
+  const auto highest = static_cast<float>(element.highest());
+  x = as_float(x);
+  if (const auto to = per_tensor(element.type, scale, zero_point)) {
+    if (element.narrow_bits != 0) {
+      const auto zero = static_cast<float>(to->zero_point + unsigned_offset(element.type));
+      x = clamp(x, (lowest - zero) * to->scale, (highest - zero) * to->scale);
+    }
+    const Value integers = quantise(x, *to);
+    return element.type == to->type ? integers : flip_sign(integers);
   }
-  const float levels = size_of(type) == 1 ? 256 : 65536;
-  const float lowest = type == Type::Int8 || type == Type::Int16 ? -levels / 2 : 0;
-  const Value steps = unary(UnaryFunction::Round, as_float(x) / as_float(scale));
-  return convert(
-      clamp(zero_point ? steps + as_float(zero_point) : steps, lowest, lowest + levels - 1), type);
+  const Value steps = unary(UnaryFunction::Round, x / as_float(scale));
+  return convert(clamp(zero_point ? steps + as_float(zero_point) : steps, lowest, highest),
+                 element.type);
 }
 
 /// The input at `index`, whose scale and zero point follow it.
@@ -115,11 +102,18 @@ Value real_input(const Call& call, std::size_t index, std::int64_t axis = 1) {
 }
 
 /// The scale is the input at `index`, and the zero point follows it; without one the type is given.
+Item rounded_item(const Call& call, Value y, std::size_t index, ElementType element,
+                  std::int64_t axis) {
+  const Value zero_point = call.optional_input(index + 1);
+  element = zero_point ? call.item(index + 1).element_type() : element;
+  return {rounded_values(y, spread(call, call.input(index), y, axis),
+                         spread(call, zero_point, y, axis), element),
+          nullptr, element.type, element.narrow_bits};
+}
+
 Value rounded_output(const Call& call, Value y, std::size_t index, Type type,
                      std::int64_t axis = 1) {
-  const Value zero_point = call.optional_input(index + 1);
-  return rounded_values(y, spread(call, call.input(index), y, axis),
-                        spread(call, zero_point, y, axis), zero_point ? zero_point.type() : type);
+  return rounded_item(call, y, index, {type}, axis).value;
 }
 
 Value like_first_input(const Call& call, Value y, std::size_t index) {
@@ -127,23 +121,19 @@ Value like_first_input(const Call& call, Value y, std::size_t index) {
 }
 
 /// The attribute "output_dtype".
-Type stated_type(const Call& call, Type fallback) {
+ElementType stated_type(const Call& call, Type fallback) {
   const std::int64_t code = call.integer("output_dtype", 0);
-  const std::optional<Type> type = code == 0 ? fallback : type_from_code(code);
-  if (!type) {
-    refuse("its output_dtype {} is not supported", code);
-  }
-  return *type;
+  return code == 0 ? ElementType{fallback} : element_type(code);
 }
 
-Value quantize_linear(Call& call) {
-  return rounded_output(call, call.input(0), 1, stated_type(call, Type::UInt8),
-                        call.integer("axis", 1));
+void quantize_linear(Call& call) {
+  call.set_output(0, rounded_item(call, call.input(0), 1, stated_type(call, Type::UInt8),
+                                  call.integer("axis", 1)));
 }
 
 void dequantize_linear(Call& call) {
   Item result = Item::of(real_input(call, 0, call.integer("axis", 1)));
-  result.type = stated_type(call, call.item(1).type);
+  result.type = stated_type(call, call.item(1).type).type;
   if (!detail::is_float(result.type)) {
     refuse("its output would be {}, but must be a float", name_of(result.type));
   }
@@ -166,7 +156,7 @@ Dynamic quantise_dynamically(Value x) {
   const Value scale = masked(less(scalar_like(range, 0), range), range / 255.0, 1);
   const Value zero_point =
       convert(unary(UnaryFunction::Round, clamp(negative(low) / scale, 0, 255)), Type::UInt8);
-  return {rounded_values(x, scale, zero_point, Type::UInt8), scale, zero_point};
+  return {rounded_values(x, scale, zero_point, {Type::UInt8}), scale, zero_point};
 }
 
 void dynamic_quantize_linear(Call& call) {
@@ -381,7 +371,7 @@ Family quantised_operators() {
                3,
                "axis block_size output_dtype",
                dequantize_linear,
-               "From integers of 8 bits or more"},
+               "From integers of 2 bits or more"},
               {"DynamicQuantizeLinear", {11}, 1, "", dynamic_quantize_linear},
               {"MatMulInteger", {10}, 4, "", matmul_integer},
               {"QLinearConv",
@@ -395,7 +385,7 @@ Family quantised_operators() {
                3,
                "axis block_size output_dtype precision saturate",
                quantize_linear,
-               "To integers of 8 or 16 bits; divides in float32"},
+               "To integers of 2, 4, 8 or 16 bits; divides in float32"},
               {"com.microsoft:DequantizeLinear", {1}, 3, "axis", dequantize_linear},
               {"com.microsoft:DynamicQuantizeMatMul", {1}, 5, "", dynamic_quantize_matmul},
               {"com.microsoft:MatMulIntegerToFloat", {1}, 7, "", matmul_integer_to_float},

@@ -8,6 +8,7 @@
 #include "compiler/import/onnx/operators/matrix.hpp"
 #include "compiler/import/onnx/operators/movement.hpp"
 #include "compiler/import/onnx/operators/normalisation.hpp"
+#include "compiler/import/onnx/operators/pooling.hpp"
 
 namespace ingot::compiler::importer {
 namespace {
@@ -35,6 +36,17 @@ Value fused_conv(Call& call) {
 Value channels_last_conv(Call& call) {
   return channels_last(convolve(call, channels_first(call.input(0)), channels_first(call.input(1)),
                                 call.optional_input(2)));
+}
+
+/// Unlike NhwcConv's, its weights have their channels first.
+Value channels_last_fused_conv(Call& call) {
+  const Value y = channels_last(
+      convolve(call, channels_first(call.input(0)), call.input(1), call.optional_input(2)));
+  return activated(call, plus_input(call, y, 3), call.numbers("activation_params"));
+}
+
+Value channels_last_max_pool(Call& call) {
+  return channels_last(maximum_pool(call, channels_first(call.input_of_rank(0, 3, any_rank))));
 }
 
 Value fused_gemm(Call& call) {
@@ -170,6 +182,16 @@ Family vendor_operators() {
                3,
                "auto_pad dilations group kernel_shape pads strides",
                channels_last_conv},
+              {"com.microsoft:NhwcFusedConv",
+               {1},
+               4,
+               "activation activation_params auto_pad dilations group kernel_shape pads strides",
+               channels_last_fused_conv},
+              {"com.microsoft:NhwcMaxPool",
+               {1},
+               1,
+               "auto_pad ceil_mode dilations kernel_shape pads storage_order strides",
+               channels_last_max_pool},
               {"com.microsoft:QuickGelu", {1}, 1, "alpha", quick_gelu},
               {"com.microsoft:SkipLayerNormalization",
                {1},
