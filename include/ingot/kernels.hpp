@@ -27,9 +27,18 @@
 #include "ingot/detail/steps/float64.hpp"
 #include "ingot/detail/steps/gather.hpp"
 #include "ingot/detail/steps/global_average.hpp"
+#include "ingot/detail/steps/int16/binary.hpp"
 #include "ingot/detail/steps/int16/conv.hpp"
 #include "ingot/detail/steps/int16/depthwise.hpp"
+#include "ingot/detail/steps/int16/global_average.hpp"
+#include "ingot/detail/steps/int16/hard_swish.hpp"
+#include "ingot/detail/steps/int16/lookup.hpp"
+#include "ingot/detail/steps/int16/magnitude.hpp"
+#include "ingot/detail/steps/int16/pool.hpp"
 #include "ingot/detail/steps/int16/quantise.hpp"
+#include "ingot/detail/steps/int16/rescale.hpp"
+#include "ingot/detail/steps/int16/resize.hpp"
+#include "ingot/detail/steps/int16/softmax.hpp"
 #include "ingot/detail/steps/int8/binary.hpp"
 #include "ingot/detail/steps/int8/conv.hpp"
 #include "ingot/detail/steps/int8/depthwise.hpp"
@@ -41,6 +50,7 @@
 #include "ingot/detail/steps/int8/softmax.hpp"
 #include "ingot/detail/steps/mat_mul.hpp"
 #include "ingot/detail/steps/normalise.hpp"
+#include "ingot/detail/steps/overwrite.hpp"
 #include "ingot/detail/steps/pool.hpp"
 #include "ingot/detail/steps/read_rows.hpp"
 #include "ingot/detail/steps/recurrent.hpp"
@@ -59,53 +69,63 @@ namespace ingot {
 /// A kind of step, by the name that `ingot inspect` shows. Plans store these numbers, so they never
 /// change.
 enum class Kernel : std::uint8_t {
-  Conv = 1,           ///< A float convolution, or a matrix product with constant weights.
-  Depthwise,          ///< A float convolution with one filter for each channel.
-  Winograd,           ///< A float 3x3 convolution by Winograd's method.
-  MatMul,             ///< A float product of two computed matrices.
-  Pool,               ///< Float max or average pooling.
-  GlobalAverage,      ///< The float mean of an image's pixels.
-  Resize,             ///< Resizing by tables, of any type but int8.
-  Unary,              ///< A function of each element, or a copy of pixels.
-  Binary,             ///< Arithmetic, logic or a comparison of two tensors.
-  Select,             ///< One of two elements, by a condition.
-  Convert,            ///< A change of element type.
-  Reduce,             ///< A sum, product, mean or extreme along axes, or a running one.
-  Softmax,            ///< Float softmax, or its logarithm.
-  Normalise,          ///< Layer, instance, group or RMS normalisation.
-  TopK,               ///< The largest or smallest few, with their indices.
-  Copy,               ///< Transposing, slicing, padding, concatenating or broadcasting.
-  Gather,             ///< Reading at indices.
-  Scatter,            ///< Writing at indices.
-  Recurrent,          ///< An RNN, GRU or LSTM.
-  ReadRows,           ///< Asking the caller for rows of an input.
-  Int8Conv,           ///< An int8 convolution, or a matrix product with constant weights.
-  Int8Depthwise,      ///< An int8 convolution with one filter for each channel.
-  Int8Binary,         ///< int8 Add, Mul or PRelu.
-  Int8Pool,           ///< int8 max or average pooling.
-  Int8GlobalAverage,  ///< The int8 mean of an image's pixels.
-  Int8Resize,         ///< int8 resizing.
-  Int8Softmax,        ///< int8 softmax.
-  Lookup,             ///< A function of bytes from a table, or a copy of pixels of bytes.
-  Quantise,           ///< From float to int8.
-  Dequantise,         ///< From int8 to float.
-  Float64Unary,       ///< As Unary, in float64.
-  Float64Binary,      ///< As Binary, in float64.
-  Float64Reduce,      ///< As Reduce, in float64.
-  Float64Scatter,     ///< As a Scatter that combines, in float64.
-  ScalarMatMul,       ///< As MatMul, in float64 or wide integers.
-  SquaredDistance,    ///< The squared distances between two sets of vectors.
-  Float16Conv,        ///< As Conv, in float16.
-  Float16Depthwise,   ///< As Depthwise, in float16.
-  Float16Winograd,    ///< As Winograd, in float16.
-  Float16Pool,        ///< As Pool, in float16.
-  Float16Unary,       ///< A piecewise activation, in float16.
-  Float16Binary,      ///< Arithmetic of two tensors, in float16.
-  Float16Convert,     ///< From float32 to float16, which must not overflow, or back.
-  Int16Quantise,      ///< From float to int16.
-  Int16Dequantise,    ///< From int16 to float.
-  Int16Conv,          ///< A convolution or dense layer that reads or writes int16.
-  Int16Depthwise,     ///< A depthwise convolution that reads or writes int16.
+  Conv = 1,            ///< A float convolution, or a matrix product with constant weights.
+  Depthwise,           ///< A float convolution with one filter for each channel.
+  Winograd,            ///< A float 3x3 convolution by Winograd's method.
+  MatMul,              ///< A float product of two computed matrices.
+  Pool,                ///< Float max or average pooling.
+  GlobalAverage,       ///< The float mean of an image's pixels.
+  Resize,              ///< Resizing by tables, of any type but int8.
+  Unary,               ///< A function of each element, or a copy of pixels.
+  Binary,              ///< Arithmetic, logic or a comparison of two tensors.
+  Select,              ///< One of two elements, by a condition.
+  Convert,             ///< A change of element type.
+  Reduce,              ///< A sum, product, mean or extreme along axes, or a running one.
+  Softmax,             ///< Float softmax, or its logarithm.
+  Normalise,           ///< Layer, instance, group or RMS normalisation.
+  TopK,                ///< The largest or smallest few, with their indices.
+  Copy,                ///< Transposing, slicing, padding, concatenating or broadcasting.
+  Gather,              ///< Reading at indices.
+  Scatter,             ///< Writing at indices.
+  Recurrent,           ///< An RNN, GRU or LSTM.
+  ReadRows,            ///< Asking the caller for rows of an input.
+  Int8Conv,            ///< An int8 convolution, or a matrix product with constant weights.
+  Int8Depthwise,       ///< An int8 convolution with one filter for each channel.
+  Int8Binary,          ///< int8 Add, Mul or PRelu.
+  Int8Pool,            ///< int8 max or average pooling.
+  Int8GlobalAverage,   ///< The int8 mean of an image's pixels.
+  Int8Resize,          ///< int8 resizing.
+  Int8Softmax,         ///< int8 softmax.
+  Lookup,              ///< A function of bytes from a table, or a copy of pixels of bytes.
+  Quantise,            ///< From float to int8.
+  Dequantise,          ///< From int8 to float.
+  Float64Unary,        ///< As Unary, in float64.
+  Float64Binary,       ///< As Binary, in float64.
+  Float64Reduce,       ///< As Reduce, in float64.
+  Float64Scatter,      ///< As a Scatter that combines, in float64.
+  ScalarMatMul,        ///< As MatMul, in float64 or wide integers.
+  SquaredDistance,     ///< The squared distances between two sets of vectors.
+  Float16Conv,         ///< As Conv, in float16.
+  Float16Depthwise,    ///< As Depthwise, in float16.
+  Float16Winograd,     ///< As Winograd, in float16.
+  Float16Pool,         ///< As Pool, in float16.
+  Float16Unary,        ///< A piecewise activation, in float16.
+  Float16Binary,       ///< Arithmetic of two tensors, in float16.
+  Float16Convert,      ///< From float32 to float16, which must not overflow, or back.
+  Int16Quantise,       ///< From float to int16.
+  Int16Dequantise,     ///< From int16 to float.
+  Int16Conv,           ///< A convolution or dense layer that reads or writes int16.
+  Int16Depthwise,      ///< A depthwise convolution that reads or writes int16.
+  Int16Binary,         ///< Add, Mul, PRelu, Min or Max, of int8 or int16.
+  Int16Magnitude,      ///< The root of two squares, of int8 or int16.
+  Int16Rescale,        ///< A change of scale or width, or a copy of int16 pixels.
+  Int16HardSwish,      ///< Hard-swish with a slope for each channel, of int8 or int16.
+  Int16Lookup,         ///< A function of int8 or int16, interpolated in a table.
+  Int16Pool,           ///< int16 max pooling, or averages and sums of int8 or int16.
+  Int16GlobalAverage,  ///< The mean of an image's pixels, of int8 or int16.
+  Int16Resize,         ///< Resizing of int8 or int16.
+  Int16Softmax,        ///< Softmax of int8 or int16.
+  Overwrite,           ///< A Scatter of quantised values, which does not combine them.
 };
 
 inline namespace INGOT_BUILD {

@@ -41,6 +41,10 @@ std::string detail_of(const schema::Step& step) {
       return describe_convolution(*step.op_as_Depthwise());
     case schema::Op::Winograd:
       return describe_convolution(*step.op_as_Winograd());
+    case schema::Op::Int16Binary:
+      return EnumNameBinaryFunction(step.op_as_Int16Binary()->function());
+    case schema::Op::Int16Pool:
+      return describe_pool(*step.op_as_Int16Pool());
     case schema::Op::Pool:
       return describe_pool(*step.op_as_Pool());
     case schema::Op::Unary:

@@ -40,6 +40,11 @@ FixedPoint fixed_point(const Requantisation& requantisation) {
   return fixed;
 }
 
+detail::schema::Scaling scaling_of(std::int32_t input_zero_point, const Requantisation& output) {
+  const FixedPoint fixed = fixed_point(output);
+  return {input_zero_point, fixed.multipliers.front(), fixed.requantise16};
+}
+
 std::int64_t largest_sum(const Requantisation& requantisation) {
   const bool is_storable =
       std::all_of(requantisation.factors.begin(), requantisation.factors.end(),

@@ -20,6 +20,9 @@ struct FixedPoint {
 /// Needs a `largest_sum` above 0.
 FixedPoint fixed_point(const Requantisation& requantisation);
 
+/// The same for one factor, with the input's zero point.
+detail::schema::Scaling scaling_of(std::int32_t input_zero_point, const Requantisation& output);
+
 /// The largest magnitude that a sum may have; 0 if the factors cannot be stored at all.
 std::int64_t largest_sum(const Requantisation& requantisation);
 

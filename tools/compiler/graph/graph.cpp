@@ -11,7 +11,9 @@ bool is_elementwise(const Node& node) {
          node.as<op::Convert>() != nullptr ||
          (node.as<op::Quantise>() != nullptr && !node.as<op::Quantise>()->planar) ||
          node.as<op::Dequantise>() != nullptr || node.as<op::Lookup>() != nullptr ||
-         node.as<op::Int8Binary>() != nullptr;
+         node.as<op::Int8Binary>() != nullptr || node.as<op::Int16Binary>() != nullptr ||
+         node.as<op::Int16Magnitude>() != nullptr || node.as<op::Int16Rescale>() != nullptr ||
+         node.as<op::Int16HardSwish>() != nullptr || node.as<op::Int16Lookup>() != nullptr;
 }
 
 void remove_dead_nodes(Graph& graph) {

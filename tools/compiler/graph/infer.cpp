@@ -303,7 +303,9 @@ struct Inference {
 
   Tensors operator()(const op::Pool& pool) const {
     require_rank(x, 4);
-    if (pool.pooling != Pooling::Maximum || (x.type() != Type::Int8 && x.type() != Type::UInt8)) {
+    const bool is_quantised =
+        x.type() == Type::Int8 || x.type() == Type::UInt8 || x.type() == Type::Int16;
+    if (pool.pooling != Pooling::Maximum || !is_quantised) {
       require_real(x);
     }
     return shaped({x.size(0), slide(pool.window.y, x.size(1), x),
@@ -382,6 +384,25 @@ struct Inference {
   Tensors operator()(const op::Int8Pool& mean) const { return (*this)(op::Pool{mean.pool.window}); }
   Tensors operator()(const op::Int8Resize& blend) const { return resized(blend.resize); }
   Tensors operator()(const op::Int8Softmax& /*softmax*/) const { return shaped(x.shape()); }
+
+  Tensors elementwise(Type type) const {
+    return {{type, broadcast_shapes(x.shape(), inputs.back().shape())}};
+  }
+
+  Tensors operator()(const op::Int16Binary& node) const { return elementwise(node.output.type); }
+  Tensors operator()(const op::Int16Magnitude& node) const { return elementwise(node.output.type); }
+  Tensors operator()(const op::Int16Rescale& node) const { return elementwise(node.output.type); }
+  Tensors operator()(const op::Int16HardSwish& node) const { return elementwise(node.output.type); }
+  Tensors operator()(const op::Int16Lookup& node) const { return elementwise(node.type); }
+  Tensors operator()(const op::Int16Softmax& node) const { return {{node.output.type, x.shape()}}; }
+
+  Tensors operator()(const op::Int16Pool& sum) const {
+    return {{sum.output.type, (*this)(op::Pool{sum.pool.window}).front().shape}};
+  }
+
+  Tensors operator()(const op::Int16Resize& blend) const {
+    return {{blend.output.type, resized(blend.resize).front().shape}};
+  }
 };
 
 }  // namespace

@@ -211,7 +211,7 @@ struct Conv {
   /// What padding reads as, per channel; zero if empty. The image may then be UInt8.
   std::vector<float> border;
 };
-/// Padding takes no part in a Maximum, which also takes Int8 and UInt8.
+/// Padding takes no part in a Maximum, which also takes Int8, UInt8 and Int16.
 struct Pool {
   Window window;
   Pooling pooling = Pooling::Maximum;
@@ -292,6 +292,55 @@ struct Int8Softmax {
   Quantisation to;
 };
 
+// As plan.fbs defines the steps of these names. Each activation is Int8 or Int16.
+
+struct Int16Binary {
+  BinaryFunction function = BinaryFunction::Add;
+  std::array<std::int32_t, 2> zero_points{};
+  std::array<std::int32_t, 2> weights{};
+  Requantisation output;
+};
+struct Int16Magnitude {
+  std::array<std::int32_t, 2> zero_points{};
+  std::array<std::int32_t, 2> weights{};
+  std::uint64_t constant = 0;
+  Requantisation output;
+};
+struct Int16Rescale {
+  std::int32_t weight = 1;
+  std::int32_t constant = 0;
+  Requantisation output;
+};
+/// Inputs: x, and Int32 slopes.
+struct Int16HardSwish {
+  std::int32_t zero_point = 0;
+  Requantisation output;
+};
+struct Int16Lookup {
+  Type type = Type::Int16;
+  int segment_bits = 0;
+  std::vector<std::uint32_t> segments;
+  std::vector<std::int16_t> entries;
+};
+/// The factor applies to the mean for an Average, and to the sum for a PaddedAverage.
+struct Int16Pool {
+  Pool pool;
+  std::int32_t zero_point = 0;
+  Requantisation output;
+};
+struct Int16Resize {
+  Resize resize;
+  std::int32_t zero_point = 0;
+  Requantisation output;
+};
+/// Along the last axis. The factor applies to a share of 1.
+struct Int16Softmax {
+  int fine_bits = 0;
+  std::vector<std::uint32_t> coarse;
+  std::vector<std::uint32_t> fine;
+  Requantisation output;
+};
+
 }  // namespace op
 
 using Op =
@@ -299,6 +348,8 @@ using Op =
                  op::Scatter, op::Convert, op::Unary, op::Binary, op::Select, op::Reduce,
                  op::Cumulate, op::Softmax, op::Normalise, op::TopK, op::Conv, op::Pool, op::Resize,
                  op::MatMul, op::Recurrent, op::Quantise, op::Dequantise, op::FlipSign, op::Lookup,
-                 op::Int8Conv, op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax>;
+                 op::Int8Conv, op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax,
+                 op::Int16Binary, op::Int16Magnitude, op::Int16Rescale, op::Int16HardSwish,
+                 op::Int16Lookup, op::Int16Pool, op::Int16Resize, op::Int16Softmax>;
 
 }  // namespace ingot::compiler

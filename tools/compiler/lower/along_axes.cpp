@@ -79,6 +79,19 @@ void lower_node(Lowering& lowering, const op::Int8Softmax& softmax) {
   };
 }
 
+void lower_node(Lowering& lowering, const op::Int16Softmax& softmax) {
+  Step& step = add_step_over_channels(lowering);
+  step.works_in_place = true;
+  step.parameters = [softmax](Writer& writer) {
+    const Requantisation& output = softmax.output;
+    return schema::CreateInt16SoftmaxDirect(
+        writer, static_cast<std::uint8_t>(softmax.fine_bits), &softmax.coarse, &softmax.fine,
+        static_cast<std::uint64_t>(0x1p40 * output.factors.front()),
+        static_cast<std::int16_t>(output.zero_point), static_cast<std::int16_t>(output.min),
+        static_cast<std::int16_t>(output.max));
+  };
+}
+
 void lower_node(Lowering& lowering, const op::Normalise& normalise) {
   add_step_over_channels(lowering).parameters = [normalise](Writer& writer) {
     return schema::CreateNormalise(writer, normalise.epsilon, normalise.centre);
@@ -101,6 +114,10 @@ void lower_node(Lowering& lowering, const op::Scatter& scatter) {
   const auto [data, indices, picked] = indexing_of(lowering, scatter.axis, scatter.elements);
   Step& step = lowering.add_step({data, indices, lowering.access(lowering.input(2), picked)},
                                  {lowering.access(lowering.output(), data)});
+  if (!scatter.combine && (data.type == Type::Int8 || data.type == Type::Int16)) {
+    step.parameters = [](Writer& writer) { return schema::CreateOverwrite(writer); };
+    return;
+  }
   if (scatter.combine && data.type == Type::Float64) {
     step.parameters = [scatter](Writer& writer) {
       return schema::CreateFloat64Scatter(writer, scatter.function);

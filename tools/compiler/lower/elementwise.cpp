@@ -188,4 +188,46 @@ void lower_node(Lowering& lowering, const op::Int8Binary& binary) {
   };
 }
 
+void lower_node(Lowering& lowering, const op::Int16Binary& binary) {
+  add_elementwise_step(lowering).parameters = [binary](Writer& writer) {
+    const FixedPoint fixed = fixed_point(binary.output);
+    const schema::Term a(binary.zero_points[0], binary.weights[0]);
+    const schema::Term b(binary.zero_points[1], binary.weights[1]);
+    return schema::CreateInt16Binary(writer, binary.function, &a, &b, fixed.multipliers.front(),
+                                     &fixed.requantise16);
+  };
+}
+
+void lower_node(Lowering& lowering, const op::Int16Magnitude& magnitude) {
+  add_elementwise_step(lowering).parameters = [magnitude](Writer& writer) {
+    const FixedPoint fixed = fixed_point(magnitude.output);
+    const schema::Term a(magnitude.zero_points[0], magnitude.weights[0]);
+    const schema::Term b(magnitude.zero_points[1], magnitude.weights[1]);
+    return schema::CreateInt16Magnitude(writer, &a, &b, magnitude.constant,
+                                        fixed.multipliers.front(), &fixed.requantise16);
+  };
+}
+
+void lower_node(Lowering& lowering, const op::Int16Rescale& rescale) {
+  add_elementwise_step(lowering).parameters = [rescale](Writer& writer) {
+    const FixedPoint fixed = fixed_point(rescale.output);
+    return schema::CreateInt16Rescale(writer, rescale.weight, rescale.constant,
+                                      fixed.multipliers.front(), &fixed.requantise16);
+  };
+}
+
+void lower_node(Lowering& lowering, const op::Int16HardSwish& swish) {
+  add_elementwise_step(lowering).parameters =
+      [scaling = scaling_of(swish.zero_point, swish.output)](Writer& writer) {
+        return schema::CreateInt16HardSwish(writer, &scaling);
+      };
+}
+
+void lower_node(Lowering& lowering, const op::Int16Lookup& lookup) {
+  add_elementwise_step(lowering).parameters = [lookup](Writer& writer) {
+    return schema::CreateInt16LookupDirect(writer, static_cast<std::uint8_t>(lookup.segment_bits),
+                                           &lookup.segments, &lookup.entries);
+  };
+}
+
 }  // namespace ingot::compiler

@@ -119,6 +119,14 @@ void lower_node(Lowering& lowering, const op::Int8Binary& binary);
 void lower_node(Lowering& lowering, const op::Int8Pool& average);
 void lower_node(Lowering& lowering, const op::Int8Resize& blend);
 void lower_node(Lowering& lowering, const op::Int8Softmax& softmax);
+void lower_node(Lowering& lowering, const op::Int16Binary& binary);
+void lower_node(Lowering& lowering, const op::Int16Magnitude& magnitude);
+void lower_node(Lowering& lowering, const op::Int16Rescale& rescale);
+void lower_node(Lowering& lowering, const op::Int16HardSwish& swish);
+void lower_node(Lowering& lowering, const op::Int16Lookup& lookup);
+void lower_node(Lowering& lowering, const op::Int16Pool& sum);
+void lower_node(Lowering& lowering, const op::Int16Resize& blend);
+void lower_node(Lowering& lowering, const op::Int16Softmax& softmax);
 
 /// Adds an elementwise step for the current node, with operands that fit its broadcasting.
 Step& add_elementwise_step(Lowering& lowering);

@@ -87,9 +87,11 @@ void copy(Lowering& lowering, const Shape& shape, const Walk& from, const Walk& 
 
 void copy_pixels(Lowering& lowering, const Access& from, const Access& to) {
   Step& step = lowering.add_step({from}, {to});
-  // For bytes there is a much smaller kernel than Unary's.
+  // For quantised values there are much smaller kernels than Unary's.
   if (from.type == Type::Int8 || from.type == Type::UInt8) {
     step.parameters = [](Writer& writer) { return schema::CreateLookup(writer); };
+  } else if (from.type == Type::Int16) {
+    step.parameters = [](Writer& writer) { return schema::CreateInt16Rescale(writer); };
   } else {
     step.parameters = [](Writer& writer) {
       return schema::CreateUnary(writer, UnaryFunction::Identity);

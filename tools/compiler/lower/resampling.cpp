@@ -55,18 +55,53 @@ void lower_int8_resize(Lowering& lowering, const op::Resize& resize, schema::Ave
   });
 }
 
-bool reads_int8(const Lowering& lowering) {
-  return lowering.graph[lowering.input()].type == Type::Int8;
+void lower_int16_pool(Lowering& lowering, const op::Pool& pool, schema::Scaling scaling) {
+  add_step_per_image(
+      lowering, {1, pool.window.y.stride},
+      [window = stored(pool.window), pooling = pool.pooling, scaling](Writer& writer) {
+        return schema::CreateInt16Pool(writer, &window, pooling,
+                                       pooling == Pooling::Maximum ? nullptr : &scaling);
+      });
+}
+
+void lower_int16_resize(Lowering& lowering, const op::Resize& resize, schema::Scaling scaling) {
+  add_resize_steps(lowering, [resize, scaling](Writer& writer) {
+    const auto down = write_whole(writer, resize.y);
+    const auto across = write_whole(writer, resize.x);
+    return schema::CreateInt16Resize(writer, down, across,
+                                     resize.y.weights.empty() ? nullptr : &scaling);
+  });
+}
+
+bool reads(const Lowering& lowering, Type type) {
+  return lowering.graph[lowering.input()].type == type;
+}
+
+bool covers_image(const Lowering& lowering, const Window& window) {
+  const Shape& image = lowering.shape(lowering.input());
+  return image[0] == 1 && !window.is_padded() && window.y.size == image[1] &&
+         window.x.size == image[2];
+}
+
+/// Its second output holds the sums.
+Step& add_global_average_step(Lowering& lowering) {
+  const Access means = lowering.access(lowering.output());
+  return lowering.add_step({lowering.access(lowering.input())},
+                           {means, lowering.temporary(Type::Int32, means)});
 }
 
 }  // namespace
 
 void lower_node(Lowering& lowering, const op::Pool& pool) {
-  if (reads_int8(lowering)) {
+  if (reads(lowering, Type::Int8)) {
     lower_int8_pool(lowering, pool, {});
     return;
   }
-  if (lowering.graph[lowering.input()].type == Type::Float16) {
+  if (reads(lowering, Type::Int16)) {
+    lower_int16_pool(lowering, pool, {});
+    return;
+  }
+  if (reads(lowering, Type::Float16)) {
     add_step_per_image(lowering, {1, pool.window.y.stride},
                        [window = stored(pool.window), pooling = pool.pooling](Writer& writer) {
                          return schema::CreateFloat16Pool(writer, &window, pooling);
@@ -81,25 +116,36 @@ void lower_node(Lowering& lowering, const op::Pool& pool) {
 
 void lower_node(Lowering& lowering, const op::Int8Pool& average) {
   const Window& window = average.pool.window;
-  const Shape& image = lowering.shape(lowering.input());
-  if (image[0] != 1 || window.is_padded() || window.y.size != image[1] ||
-      window.x.size != image[2]) {
+  if (!covers_image(lowering, window)) {
     lower_int8_pool(lowering, average.pool, averaging_of(average.zero_point, average.output));
     return;
   }
   Requantisation of_sum = average.output;
-  of_sum.factors.front() /= static_cast<double>(image[1] * image[2]);
-  const Access means = lowering.access(lowering.output());
-  Step& step = lowering.add_step({lowering.access(lowering.input())},
-                                 {means, lowering.temporary(Type::Int32, means)});
-  step.parameters = [averaging = averaging_of(average.zero_point, of_sum)](Writer& writer) {
-    return schema::CreateInt8GlobalAverage(writer, &averaging);
+  of_sum.factors.front() /= static_cast<double>(window.y.size * window.x.size);
+  add_global_average_step(lowering).parameters =
+      [averaging = averaging_of(average.zero_point, of_sum)](Writer& writer) {
+        return schema::CreateInt8GlobalAverage(writer, &averaging);
+      };
+}
+
+void lower_node(Lowering& lowering, const op::Int16Pool& sum) {
+  const schema::Scaling scaling = scaling_of(sum.zero_point, sum.output);
+  if (sum.pool.pooling != Pooling::PaddedAverage || !covers_image(lowering, sum.pool.window)) {
+    lower_int16_pool(lowering, sum.pool, scaling);
+    return;
+  }
+  add_global_average_step(lowering).parameters = [scaling](Writer& writer) {
+    return schema::CreateInt16GlobalAverage(writer, &scaling);
   };
 }
 
 void lower_node(Lowering& lowering, const op::Resize& resize) {
-  if (reads_int8(lowering)) {
+  if (reads(lowering, Type::Int8)) {
     lower_int8_resize(lowering, resize, {});
+    return;
+  }
+  if (reads(lowering, Type::Int16)) {
+    lower_int16_resize(lowering, resize, {});
     return;
   }
   add_resize_steps(lowering, [resize](Writer& writer) {
@@ -111,6 +157,10 @@ void lower_node(Lowering& lowering, const op::Resize& resize) {
 
 void lower_node(Lowering& lowering, const op::Int8Resize& blend) {
   lower_int8_resize(lowering, blend.resize, averaging_of(blend.zero_point, blend.output));
+}
+
+void lower_node(Lowering& lowering, const op::Int16Resize& blend) {
+  lower_int16_resize(lowering, blend.resize, scaling_of(blend.zero_point, blend.output));
 }
 
 }  // namespace ingot::compiler

@@ -31,6 +31,15 @@ Filtering filtering_of(const Node& node) {
   return {};
 }
 
+/// Null unless the node pools, in whatever type.
+const op::Pool* pool_of(const Node& node) {
+  if (const auto* narrow = node.as<op::Int8Pool>()) {
+    return &narrow->pool;
+  }
+  const auto* wide = node.as<op::Int16Pool>();
+  return wide == nullptr ? node.as<op::Pool>() : &wide->pool;
+}
+
 std::int64_t channel_count(const Tensor& tensor) {
   return tensor.shape.empty() ? 1 : tensor.shape.back();
 }
@@ -125,9 +134,7 @@ class Tracer {
 
   /// Whether evaluating the node keeps the total work to a few seconds.
   bool affords(const Node& node) {
-    const auto* real = node.as<op::Pool>();
-    const auto* integer = node.as<op::Int8Pool>();
-    const op::Pool* pool = integer == nullptr ? real : &integer->pool;
+    const op::Pool* pool = pool_of(node);
     std::int64_t terms = pool == nullptr ? 1 : pool->window.y.size * pool->window.x.size;
     if (filtering_of(node).groups != 0) {
       terms = element_count(graph_[node.inputs[1]].shape, 1, 4);
@@ -238,7 +245,7 @@ std::vector<std::size_t> channelwise_inputs(const Graph& graph, const Node& node
       inputs.push_back(3);
     }
   } else if (is_elementwise(node) || node.as<op::Reshape>() != nullptr ||
-             node.as<op::Pool>() != nullptr || node.as<op::Int8Pool>() != nullptr ||
+             pool_of(node) != nullptr || node.as<op::Int16Resize>() != nullptr ||
              node.as<op::Resize>() != nullptr || node.as<op::Int8Resize>() != nullptr ||
              (node.as<op::Reduce>() != nullptr &&
               node.as<op::Reduce>()->reduction == Reduction::Mean)) {

@@ -25,9 +25,11 @@ void cancel_sign_flips(Graph& graph) {
     if (std::none_of(inputs.begin(), data_end, is_flipped)) {
       return Value();
     }
-    std::transform(inputs.begin(), data_end, inputs.begin(), [&](Value x) {
-      return is_flipped(x) ? rewriter.producer(x).input() : flip_sign(x);
-    });
+    for (auto x = inputs.begin(); x != data_end; ++x) {
+      if (!is_indices(node, x - inputs.begin())) {
+        *x = is_flipped(*x) ? rewriter.producer(*x).input() : flip_sign(*x);
+      }
+    }
     return flip_sign(redo(node, node.node().op, inputs));
   });
 }

@@ -1,5 +1,5 @@
-// Moving and picking elements commutes with rounding them, so it is all done on bytes. That also
-// brings each arithmetic node next to the conversions that say how to make it an integer node.
+// Moving and picking elements commutes with rounding them, so it is all done on integers. That
+// also brings each arithmetic node next to the conversions that say how to make it an integer node.
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@
 namespace ingot::compiler {
 namespace {
 
-Value redo_on_bytes(const Producer& node, const Values& inputs) {
+Value redo_on_integers(const Producer& node, const Values& inputs) {
   if (const auto* reduction = node.as<op::Reduce>()) {
     const auto [image, window] = as_pool(inputs.front(), *reduction);
     return reshape(redo(node, op::Pool{window}, {image}), node.output().shape());
@@ -19,8 +19,8 @@ Value redo_on_bytes(const Producer& node, const Values& inputs) {
   return redo(node, node.node().op, inputs);
 }
 
-/// The Int8 tensor from which this Dequantise, or else a change of sign, gives `x`.
-Value int8_source(Rewriter& rewriter, Value x, const op::Dequantise* reading) {
+/// The integers from which this Dequantise, or else a change of sign, gives `x`.
+Value integer_source(Rewriter& rewriter, Value x, const op::Dequantise* reading) {
   const Producer source = rewriter.producer(x);
   if (reading == nullptr) {
     const auto* lookup = source.as<op::Lookup>();
@@ -46,11 +46,14 @@ Value sink(Rewriter& rewriter, const Producer& node) {
     return {};
   }
   for (auto input = inputs.begin(); input != data_end; ++input) {
-    if (*input = int8_source(rewriter, *input, reading); !*input) {
+    if (is_indices(node, input - inputs.begin())) {
+      continue;
+    }
+    if (*input = integer_source(rewriter, *input, reading); !*input) {
       return {};
     }
   }
-  const Value moved = redo_on_bytes(node, inputs);
+  const Value moved = redo_on_integers(node, inputs);
   return reading == nullptr ? flip_sign(moved) : dequantise(moved, reading->from);
 }
 
@@ -67,9 +70,11 @@ Value hoist(Rewriter& rewriter, Value x, Quantisation to, int depth) {
   }
   Values inputs = source.inputs();
   for (Value& input : inputs) {
-    input = hoist(rewriter, input, to, depth + 1);
+    if (!is_indices(source, &input - inputs.data())) {
+      input = hoist(rewriter, input, to, depth + 1);
+    }
   }
-  return redo_on_bytes(source, inputs);
+  return redo_on_integers(source, inputs);
 }
 
 }  // namespace

@@ -25,6 +25,43 @@ std::optional<Quantised> quantised_constant(Value x) {
   return Quantised{quantise(x, meaning), meaning};
 }
 
+/// Adds the terms of a sum to the magnitude. Returns false at one that it cannot have.
+bool include_terms(Rewriter& rewriter, Value sum, int depth, Magnitude& magnitude) {
+  if (const std::optional<float> number = uniform_value(sum)) {
+    magnitude.constant += *number;
+    return *number >= 0;
+  }
+  const Producer node = rewriter.sole_producer(sum);
+  magnitude.inner.push_back(sum);
+  if (node.is(BinaryFunction::Multiply) && node.input(0).id() == node.input(1).id()) {
+    magnitude.sides.push_back(node.input());
+    return true;
+  }
+  return depth > 0 && node.is(BinaryFunction::Add) &&
+         include_terms(rewriter, node.input(0), depth - 1, magnitude) &&
+         include_terms(rewriter, node.input(1), depth - 1, magnitude);
+}
+
+std::optional<GatedSwish> gated_by(Rewriter& rewriter, Value x, Value gate) {
+  const Producer sigmoid = rewriter.sole_producer(gate);
+  if (!sigmoid.is(UnaryFunction::HardSigmoid) || gate.shape() != x.shape() ||
+      x.type() != Type::Float32 || sigmoid.as<op::Unary>()->beta != 0.5F ||
+      !(std::abs(6 * sigmoid.as<op::Unary>()->alpha - 1) <= 2e-6F)) {
+    return std::nullopt;
+  }
+  const Producer product = rewriter.sole_producer(sigmoid.input());
+  for (std::size_t side = 0; side < 2 && product.is(BinaryFunction::Multiply); ++side) {
+    const Value gains = product.input(1 - side);
+    if (product.input(side).id() == x.id() && gains.is_constant()) {
+      const std::vector<float> each = gains.floats();
+      if (std::all_of(each.begin(), each.end(), [](float k) { return k >= 0 && k < INFINITY; })) {
+        return GatedSwish{x, gains, {gate, sigmoid.input()}};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Quantised> quantised_form(Rewriter& rewriter, Value x) {
@@ -37,7 +74,47 @@ std::optional<Quantised> quantised_form(Rewriter& rewriter, Value x) {
 
 Quantised coarser(const Quantised& x, int bits) {
   const Quantisation meaning{std::ldexp(x.meaning.scale, bits), 0, Type::Int16};
-  return {quantise(dequantise(x.bytes, x.meaning), meaning), meaning};
+  const Requantisation division{{std::ldexp(1.0, -bits)}, 0, INT16_MIN, INT16_MAX, Type::Int16};
+  return {x.bytes.builder().add(op::Int16Rescale{1, -x.meaning.zero_point, division}, {x.bytes}),
+          meaning};
+}
+
+std::int64_t reach_of(Quantisation meaning) {
+  return std::max(meaning.highest() - meaning.zero_point, meaning.zero_point - meaning.lowest());
+}
+
+std::array<std::int32_t, 2> nearest_ratio(double a, double b, std::int32_t most_a,
+                                          std::int32_t most_b) {
+  if (a / b > static_cast<double>(most_a) / most_b) {
+    const auto [second, first] = nearest_ratio(b, a, most_b, most_a);
+    return {first, second};
+  }
+  std::array<std::int32_t, 2> best{};
+  double least_error = INFINITY;
+  for (std::int32_t bottom = 1; bottom <= most_b; ++bottom) {
+    const double top = std::rint(a / b * bottom);
+    if (const double error = std::abs(top / bottom - a / b); error < least_error) {
+      least_error = error;
+      best = {static_cast<std::int32_t>(top), bottom};
+    }
+  }
+  return best;
+}
+
+std::int64_t make_whole(Sampling& axis, double whole) {
+  double largest = 0;
+  for (auto first = axis.weights.begin(); first != axis.weights.end(); first += axis.taps) {
+    double total = 0;
+    double magnitude = 0;
+    for (auto weight = first; weight != first + axis.taps; ++weight) {
+      const double before = std::rint(total);
+      total += *weight * whole;
+      *weight = static_cast<float>(std::rint(total) - before);
+      magnitude += std::abs(*weight);
+    }
+    largest = std::max(largest, magnitude);
+  }
+  return largest <= INT16_MAX ? static_cast<std::int64_t>(largest) : std::int64_t{1} << 24;
 }
 
 float largest_magnitude(Span<const float> values) {
@@ -74,10 +151,12 @@ bool only_moves(const Producer& node) {
   const auto* pool = node.as<op::Pool>();
   const auto* resize = node.as<op::Resize>();
   const auto* reduction = node.as<op::Reduce>();
+  const auto* scatter = node.as<op::Scatter>();
   return node.as<op::Reshape>() != nullptr || node.as<op::Transpose>() != nullptr ||
          node.as<op::Slice>() != nullptr || node.as<op::Concat>() != nullptr ||
          node.as<op::Pad>() != nullptr || node.as<op::Expand>() != nullptr ||
          node.as<op::Gather>() != nullptr ||
+         (scatter != nullptr && !scatter->combine && node.input(1).is_constant()) ||
          (pool != nullptr && pool->pooling == Pooling::Maximum) ||
          (resize != nullptr && resize->y.weights.empty()) ||
          (reduction != nullptr && reduction->reduction == Reduction::Maximum);
@@ -87,11 +166,48 @@ std::size_t data_inputs(const Producer& node) {
   return node.as<op::Gather>() != nullptr ? 1 : node.node().inputs.size();
 }
 
+bool is_indices(const Producer& node, std::ptrdiff_t input) {
+  return node.as<op::Scatter>() != nullptr && input == 1;
+}
+
 bool is_function_of_one(const Producer& node) {
   return node.as<op::Unary>() != nullptr ||
          (node.as<op::Binary>() != nullptr &&
           ((uniform_value(node.input(0)) && node.input(1).shape() == node.output().shape()) ||
            (uniform_value(node.input(1)) && node.input(0).shape() == node.output().shape())));
+}
+
+std::optional<GatedSwish> as_gated_swish(Rewriter& rewriter, const Producer& node) {
+  if (!node.is(BinaryFunction::Multiply)) {
+    return std::nullopt;
+  }
+  const std::optional<GatedSwish> swish = gated_by(rewriter, node.input(0), node.input(1));
+  return swish ? swish : gated_by(rewriter, node.input(1), node.input(0));
+}
+
+std::optional<Magnitude> as_magnitude(Rewriter& rewriter, const Producer& node) {
+  Magnitude magnitude;
+  const Values& sides = magnitude.sides;
+  const bool matches =
+      node.is(UnaryFunction::Sqrt) && node.output().type() == Type::Float32 &&
+      include_terms(rewriter, node.input(), 2, magnitude) && sides.size() == 2 &&
+      std::isfinite(magnitude.constant) &&
+      broadcast_shapes(sides[0].shape(), sides[1].shape()) == node.output().shape();
+  return matches ? std::optional(magnitude) : std::nullopt;
+}
+
+std::vector<bool> find_inner_tensors(const Graph& graph) {
+  std::vector<bool> is_inner(graph.tensors.size());
+  Graph copy = graph;
+  Rewriter::apply(copy, [&](Rewriter& rewriter, const Producer& node) {
+    const std::optional<GatedSwish> swish = as_gated_swish(rewriter, node);
+    const std::optional<Magnitude> magnitude = as_magnitude(rewriter, node);
+    for (const Value inner : swish ? swish->inner : (magnitude ? magnitude->inner : Values())) {
+      is_inner[inner.id()] = true;
+    }
+    return Value();
+  });
+  return is_inner;
 }
 
 std::pair<Value, Window> as_pool(Value x, const op::Reduce& reduction) {

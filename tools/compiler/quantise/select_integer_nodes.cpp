@@ -4,6 +4,7 @@
 #include "compiler/graph/expressions.hpp"
 #include "compiler/graph/fixed_point.hpp"
 #include "compiler/optimise/patterns.hpp"
+#include "compiler/quantise/int16_nodes.hpp"
 #include "compiler/quantise/integer_convolution.hpp"
 #include "compiler/quantise/passes.hpp"
 
@@ -12,25 +13,6 @@ namespace {
 
 /// The farthest that a byte can be from its zero point.
 constexpr std::int64_t byte_reach = 255;
-
-/// The whole numbers, within these bounds, whose ratio is nearest to that of two positive reals.
-std::array<std::int32_t, 2> nearest_ratio(double a, double b, std::int32_t most_a,
-                                          std::int32_t most_b) {
-  if (a / b > static_cast<double>(most_a) / most_b) {
-    const auto [second, first] = nearest_ratio(b, a, most_b, most_a);
-    return {first, second};
-  }
-  std::array<std::int32_t, 2> best{};
-  double least_error = INFINITY;
-  for (std::int32_t bottom = 1; bottom <= most_b; ++bottom) {
-    const double top = std::rint(a / b * bottom);
-    if (const double error = std::abs(top / bottom - a / b); error < least_error) {
-      least_error = error;
-      best = {static_cast<std::int32_t>(top), bottom};
-    }
-  }
-  return best;
-}
 
 /// Gives the binary node weights that are worth `a` and `b`, and returns what one unit is worth.
 double weigh_terms(op::Int8Binary& binary, double a, double b) {
@@ -102,7 +84,8 @@ class Selector {
       return {};
     }
     op::Int8Resize blend{resize, x->meaning.zero_point};
-    const std::int64_t reach = byte_reach * make_whole(blend.resize.y) * make_whole(blend.resize.x);
+    const std::int64_t reach = byte_reach * make_whole(blend.resize.y, whole_weight) *
+                               make_whole(blend.resize.x, whole_weight);
     return add(blend, x->meaning.scale / (whole_weight * whole_weight), reach, {x->bytes});
   }
 
@@ -130,26 +113,13 @@ class Selector {
  private:
   static constexpr double whole_weight = 2048;
 
-  /// Rounds running totals, so that the weights of each output keep their sum. Returns the largest
-  /// sum of their magnitudes.
-  static std::int64_t make_whole(Sampling& axis) {
-    double largest = 0;
-    for (auto first = axis.weights.begin(); first != axis.weights.end(); first += axis.taps) {
-      double total = 0;
-      double magnitude = 0;
-      for (auto weight = first; weight != first + axis.taps; ++weight) {
-        const double before = std::rint(total);
-        total += *weight * whole_weight;
-        *weight = static_cast<float>(std::rint(total) - before);
-        magnitude += std::abs(*weight);
-      }
-      largest = std::max(largest, magnitude);
-    }
-    return largest <= INT16_MAX ? static_cast<std::int64_t>(largest) : std::int64_t{1} << 24;
-  }
-
+  /// No value unless both that input and the result are bytes.
   std::optional<Quantised> input(std::size_t index = 0) const {
-    return quantised_form(rewriter_, node_.input(index));
+    if (rounding_.to.type != Type::Int8) {
+      return std::nullopt;
+    }
+    const std::optional<Quantised> x = quantised_form(rewriter_, node_.input(index));
+    return x && x->meaning.type == Type::Int8 ? x : std::nullopt;
   }
 
   Value average(const op::Pool& pool, Value image, Quantisation meaning) const {
@@ -175,7 +145,13 @@ Value select_rounded(Rewriter& rewriter, Value x, Quantisation to) {
   for (; source.is(UnaryFunction::Clamp); source = rewriter.producer(source.input())) {
     rounding.clamp_first(source.as<op::Unary>()->alpha, source.as<op::Unary>()->beta);
   }
-  return source ? std::visit(Selector(rewriter, source, rounding), source.node().op) : Value();
+  if (!source) {
+    return {};
+  }
+  Value result = std::visit(Selector(rewriter, source, rounding), source.node().op);
+  result = result ? result : int16_line(rewriter, x, to);
+  result = result ? result : int16_arithmetic(rewriter, source, rounding);
+  return result ? result : int16_lookup(rewriter, x, to);
 }
 
 /// The sums of ConvInteger and MatMulInteger.
@@ -194,7 +170,7 @@ Value quantise_planes(Rewriter& rewriter, const Producer& transposition) {
   const auto* rounding = source.as<op::Quantise>();
   const bool interleaves = transposition.as<op::Transpose>()->perm == Axes{0, 2, 3, 1} &&
                            planes.size(0) == 1 && planes.size(1) <= most_colours;
-  return interleaves && rounding != nullptr && !rounding->planar
+  return interleaves && rounding != nullptr && !rounding->planar && rounding->to.type == Type::Int8
              ? redo(source, op::Quantise{rounding->to, true}, source.inputs())
              : Value();
 }

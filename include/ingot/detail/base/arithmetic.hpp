@@ -59,6 +59,26 @@ inline std::uint64_t wide_quotient(std::uint64_t dividend, std::uint64_t divisor
                                                : dividend / divisor;
 }
 
+/// Rounded down. Newton's method finds the upper half of it, and one more division the lower.
+inline std::uint32_t whole_root(std::uint64_t square) {
+  if (square == 0) {
+    return 0;
+  }
+  const int spare = __builtin_clzll(square) / 2;
+  const std::uint64_t full = square << (2 * spare);
+  const auto upper = static_cast<std::uint32_t>(full >> 32U);
+  // A tangent, so no estimate is too small; after two rounds it is at most 1 too large.
+  std::uint32_t leading = upper / 0x16A0A + 0x5A83;
+  leading = (leading + upper / leading) / 2;
+  leading = std::min<std::uint32_t>((leading + upper / leading) / 2, UINT16_MAX);
+  leading -= leading * leading > upper ? 1 : 0;
+  const std::uint32_t rest =
+      (upper - leading * leading) << 15U | static_cast<std::uint32_t>(full) >> 17U;
+  std::uint32_t root = (leading << 16U) + std::min<std::uint32_t>(rest / leading, UINT16_MAX);
+  root -= std::uint64_t{root} * root > full ? 1 : 0;
+  return root >> spare;
+}
+
 constexpr std::uint32_t padded_to(std::uint32_t count, std::uint32_t group) {
   return (count + group - 1) / group * group;
 }

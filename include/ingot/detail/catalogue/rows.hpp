@@ -83,10 +83,12 @@ struct Rows : RowByRow {};
 // clang-format off
 template <> struct Rows<schema::Op::Copy> : AllAtOnce {};
 template <> struct Rows<schema::Op::Float64Scatter> : AllAtOnce {};
+template <> struct Rows<schema::Op::Overwrite> : AllAtOnce {};
 template <> struct Rows<schema::Op::Recurrent> : AllAtOnce {};
 template <> struct Rows<schema::Op::Scatter> : AllAtOnce {};
 template <> struct Rows<schema::Op::TopK> : AllAtOnce {};
 template <> struct Rows<schema::Op::GlobalAverage> : Accumulating {};
+template <> struct Rows<schema::Op::Int16GlobalAverage> : Accumulating {};
 template <> struct Rows<schema::Op::Int8GlobalAverage> : Accumulating {};
 template <> struct Rows<schema::Op::Depthwise> : Windowed<schema::Depthwise> {};
 template <> struct Rows<schema::Op::Float16Conv> : Windowed<schema::Float16Conv> {};
@@ -97,9 +99,11 @@ template <> struct Rows<schema::Op::Int16Conv> : Windowed<schema::Int16Conv> {};
 template <> struct Rows<schema::Op::Int16Depthwise> : Windowed<schema::Int16Depthwise> {};
 template <> struct Rows<schema::Op::Int8Conv> : Windowed<schema::Int8Conv> {};
 template <> struct Rows<schema::Op::Int8Depthwise> : Windowed<schema::Int8Depthwise> {};
+template <> struct Rows<schema::Op::Int16Pool> : Windowed<schema::Int16Pool> {};
 template <> struct Rows<schema::Op::Int8Pool> : Windowed<schema::Int8Pool> {};
 template <> struct Rows<schema::Op::Pool> : Windowed<schema::Pool> {};
 template <> struct Rows<schema::Op::Winograd> : Windowed<schema::Winograd> {};
+template <> struct Rows<schema::Op::Int16Resize> : Sampled<schema::Int16Resize> {};
 template <> struct Rows<schema::Op::Int8Resize> : Sampled<schema::Int8Resize> {};
 template <> struct Rows<schema::Op::Resize> : Sampled<schema::Resize> {};
 // clang-format on

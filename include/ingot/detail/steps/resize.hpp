@@ -32,7 +32,7 @@ struct SamplingStep : StepDefaults {
              (is_weighted ? axis.weights() != nullptr && axis.weights()->size() == entries
                           : entries == outputs);
     };
-    return input.type() == output.type() && input.channels() == output.channels() &&
+    return input.channels() == output.channels() &&
            is_sound_axis(*resize.y(), input.height(), output.height()) &&
            is_sound_axis(*resize.x(), input.width(), output.width());
   }
@@ -42,7 +42,9 @@ template <>
 struct Step<schema::Op::Resize> : SamplingStep<schema::Resize> {
   static bool check(const Operands& operands) {
     const bool is_weighted = operands.parameters<schema::Resize>().y()->weights() != nullptr;
-    return has_sound_tables(operands, is_weighted) && (!is_weighted || operands.all(is_float32));
+    return has_sound_tables(operands, is_weighted) &&
+           operands.input(0).type() == operands.output().type() &&
+           (!is_weighted || operands.all(is_float32));
   }
 
   static bool run(const StepContext& context, Range rows) {

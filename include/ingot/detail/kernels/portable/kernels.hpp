@@ -8,6 +8,7 @@
 
 #include "ingot/detail/kernels/portable/int16_conv.hpp"
 #include "ingot/detail/kernels/portable/int8_conv.hpp"
+#include "ingot/detail/kernels/portable/one_lane.hpp"
 #include "ingot/detail/kernels/portable/runs.hpp"
 #include "ingot/detail/kernels/this_build.hpp"
 
@@ -123,6 +124,9 @@ INGOT_INLINE bool blend_vectors(AnyFamily /*family*/, const Image& /*input*/,
                                 std::uint32_t /*y*/) {
   return false;
 }
+
+/// Names the lanes in which the Int16 steps compute.
+OneLane integer_lanes(AnyFamily family);
 
 /// Calls `kernel` with runs that cover the same bytes, and may be longer.
 template <class Kernel>
