@@ -34,8 +34,11 @@
 #include "ingot/detail/steps/int16/hard_swish.hpp"
 #include "ingot/detail/steps/int16/lookup.hpp"
 #include "ingot/detail/steps/int16/magnitude.hpp"
+#include "ingot/detail/steps/int16/mat_mul.hpp"
+#include "ingot/detail/steps/int16/normalise.hpp"
 #include "ingot/detail/steps/int16/pool.hpp"
 #include "ingot/detail/steps/int16/quantise.hpp"
+#include "ingot/detail/steps/int16/recurrent.hpp"
 #include "ingot/detail/steps/int16/rescale.hpp"
 #include "ingot/detail/steps/int16/resize.hpp"
 #include "ingot/detail/steps/int16/softmax.hpp"
@@ -126,6 +129,9 @@ enum class Kernel : std::uint8_t {
   Int16Resize,         ///< Resizing of int8 or int16.
   Int16Softmax,        ///< Softmax of int8 or int16.
   Overwrite,           ///< A Scatter of quantised values, which does not combine them.
+  Int16Recurrent,      ///< An RNN, GRU or LSTM in integers.
+  Int16MatMul,         ///< A product of two activations, in integers.
+  Int16Normalise,      ///< Layer or RMS normalisation, in integers.
 };
 
 inline namespace INGOT_BUILD {

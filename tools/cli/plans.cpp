@@ -53,6 +53,8 @@ std::string detail_of(const schema::Step& step) {
       return EnumNameBinaryFunction(step.op_as_Binary()->function());
     case schema::Op::Reduce:
       return EnumNameReduction(step.op_as_Reduce()->reduction());
+    case schema::Op::Int16Recurrent:
+      return EnumNameCell(step.op_as_Int16Recurrent()->cell());
     case schema::Op::Recurrent:
       return EnumNameCell(step.op_as_Recurrent()->cell());
     case schema::Op::Float16Conv:

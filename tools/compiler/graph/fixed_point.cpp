@@ -45,6 +45,17 @@ detail::schema::Scaling scaling_of(std::int32_t input_zero_point, const Requanti
   return {input_zero_point, fixed.multipliers.front(), fixed.requantise16};
 }
 
+detail::schema::Widening widening(const Requantisation& requantisation) {
+  const FixedPoint fixed = fixed_point(requantisation);
+  const detail::schema::Requantise16& rule = fixed.requantise16;
+  return {fixed.multipliers.front(), rule.zero_point(), rule.boost(), rule.shift()};
+}
+
+detail::schema::Narrowing narrowing(const Requantisation& requantisation) {
+  const FixedPoint fixed = fixed_point(requantisation);
+  return {fixed.multipliers.front(), fixed.requantise16};
+}
+
 std::int64_t largest_sum(const Requantisation& requantisation) {
   const bool is_storable =
       std::all_of(requantisation.factors.begin(), requantisation.factors.end(),

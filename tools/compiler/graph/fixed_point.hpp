@@ -22,6 +22,9 @@ FixedPoint fixed_point(const Requantisation& requantisation);
 
 /// The same for one factor, with the input's zero point.
 detail::schema::Scaling scaling_of(std::int32_t input_zero_point, const Requantisation& output);
+/// The same of its first factor, as the steps that compute in 32 bits read and write.
+detail::schema::Widening widening(const Requantisation& requantisation);
+detail::schema::Narrowing narrowing(const Requantisation& requantisation);
 
 /// The largest magnitude that a sum may have; 0 if the factors cannot be stored at all.
 std::int64_t largest_sum(const Requantisation& requantisation);

@@ -325,9 +325,13 @@ struct Inference {
   }
 
   Tensors operator()(const op::MatMul& /*product*/) const {
-    const Value y = inputs.at(1);
     require_arithmetic(x);
-    require_type(y, x.type());
+    require_type(inputs.at(1), x.type());
+    return shaped(product_shape());
+  }
+
+  Shape product_shape() const {
+    const Value y = inputs.at(1);
     if (x.rank() < 2 || y.rank() < 2 || x.size(-1) != y.size(-2)) {
       refuse("cannot multiply matrices of shapes {} and {}", to_string(x.shape()),
              to_string(y.shape()));
@@ -335,7 +339,7 @@ struct Inference {
     Shape shape = broadcast_shapes({x.shape().begin(), x.shape().end() - 2},
                                    {y.shape().begin(), y.shape().end() - 2});
     shape.insert(shape.end(), {x.size(-2), y.size(-1)});
-    return shaped(shape);
+    return shape;
   }
 
   Tensors operator()(const op::Recurrent& recurrent) const {
@@ -402,6 +406,23 @@ struct Inference {
 
   Tensors operator()(const op::Int16Resize& blend) const {
     return {{blend.output.type, resized(blend.resize).front().shape}};
+  }
+
+  Tensors operator()(const op::Int16Recurrent& layer) const {
+    const Shape& state = inputs.at(2).shape();
+    Tensors outputs{{layer.outputs[0].type, {x.size(0), state[0], state[1]}}};
+    if (layer.how.cell == Cell::Lstm) {
+      outputs.push_back({layer.outputs[1].type, state});
+    }
+    return outputs;
+  }
+
+  Tensors operator()(const op::Int16MatMul& product) const {
+    return {{product.output.type, product_shape()}};
+  }
+
+  Tensors operator()(const op::Int16Normalise& normalise) const {
+    return {{normalise.output.type, x.shape()}};
   }
 };
 

@@ -340,6 +340,28 @@ struct Int16Softmax {
   std::vector<std::uint32_t> fine;
   Requantisation output;
 };
+/// As Recurrent, in plan.fbs's fixed point, with Int8 weights [gates x n, n] and an Int32 bias.
+struct Int16Recurrent {
+  Recurrent how;
+  int hidden_shift = 1;
+  /// A factor for each column of the gates.
+  Requantisation products;
+  /// The factor and the zero point of the projected input, and of each first state.
+  std::vector<Requantisation> inputs;
+  std::vector<Requantisation> outputs;
+};
+struct Int16MatMul {
+  std::array<std::int32_t, 2> zero_points{};
+  int dropped_bits = 0;
+  Requantisation output;
+};
+struct Int16Normalise {
+  bool centre = true;
+  std::int32_t zero_point = 0;
+  int fraction_bits = 0;
+  std::uint64_t epsilon = 0;
+  Requantisation output;
+};
 
 }  // namespace op
 
@@ -350,6 +372,7 @@ using Op =
                  op::MatMul, op::Recurrent, op::Quantise, op::Dequantise, op::FlipSign, op::Lookup,
                  op::Int8Conv, op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax,
                  op::Int16Binary, op::Int16Magnitude, op::Int16Rescale, op::Int16HardSwish,
-                 op::Int16Lookup, op::Int16Pool, op::Int16Resize, op::Int16Softmax>;
+                 op::Int16Lookup, op::Int16Pool, op::Int16Resize, op::Int16Softmax,
+                 op::Int16Recurrent, op::Int16MatMul, op::Int16Normalise>;
 
 }  // namespace ingot::compiler

@@ -1,5 +1,6 @@
 // Lowers the primitives that work along an axis.
 
+#include "compiler/graph/fixed_point.hpp"
 #include "compiler/lower/lowering.hpp"
 
 namespace ingot::compiler {
@@ -95,6 +96,25 @@ void lower_node(Lowering& lowering, const op::Int16Softmax& softmax) {
 void lower_node(Lowering& lowering, const op::Normalise& normalise) {
   add_step_over_channels(lowering).parameters = [normalise](Writer& writer) {
     return schema::CreateNormalise(writer, normalise.epsilon, normalise.centre);
+  };
+}
+
+void lower_node(Lowering& lowering, const op::Int16Normalise& normalise) {
+  constexpr double cycles_per_pixel = 100;
+  constexpr double cycles_per_channel = 10;
+  Step& step = add_step_over_channels(lowering);
+  const Access& output = step.outputs[0];
+  const double row_cycles =
+      static_cast<double>(output.width) *
+      (cycles_per_pixel + cycles_per_channel * static_cast<double>(output.channels));
+  step.cycles = [row_cycles](std::int64_t rows) {
+    return call_cycles + row_cycles * static_cast<double>(rows);
+  };
+  step.parameters = [normalise](Writer& writer) {
+    const schema::Narrowing rule = narrowing(normalise.output);
+    return schema::CreateInt16Normalise(
+        writer, normalise.centre, static_cast<std::int16_t>(normalise.zero_point),
+        static_cast<std::uint8_t>(normalise.fraction_bits), normalise.epsilon, &rule);
   };
 }
 

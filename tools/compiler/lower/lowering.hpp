@@ -127,6 +127,9 @@ void lower_node(Lowering& lowering, const op::Int16Lookup& lookup);
 void lower_node(Lowering& lowering, const op::Int16Pool& sum);
 void lower_node(Lowering& lowering, const op::Int16Resize& blend);
 void lower_node(Lowering& lowering, const op::Int16Softmax& softmax);
+void lower_node(Lowering& lowering, const op::Int16Recurrent& layer);
+void lower_node(Lowering& lowering, const op::Int16MatMul& product);
+void lower_node(Lowering& lowering, const op::Int16Normalise& normalise);
 
 /// Adds an elementwise step for the current node, with operands that fit its broadcasting.
 Step& add_elementwise_step(Lowering& lowering);

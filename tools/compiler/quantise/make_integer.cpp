@@ -14,6 +14,7 @@ bool is_quantised(const Graph& graph) {
 void make_integer(Graph& graph) {
   cancel_sign_flips(graph);
   move_conversions(graph);
+  select_integer_recurrences(graph);
   fuse_lookups(graph);
   select_integer_nodes(graph);
   simplify_movement(graph);

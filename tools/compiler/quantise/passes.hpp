@@ -22,6 +22,9 @@ void quantise_ports(Graph& graph);
 void cancel_sign_flips(Graph& graph);
 /// Moves Dequantise after, and Quantise before, the nodes that only move or pick elements.
 void move_conversions(Graph& graph);
+/// A recurrent node that only Quantise nodes read becomes integer, if each column of its weights is
+/// whole multiples of a step, and its other inputs are quantised or constant.
+void select_integer_recurrences(Graph& graph);
 /// Whatever computes bytes from one tensor of bytes, element by element, becomes one table or none.
 void fuse_lookups(Graph& graph);
 /// A float node with quantised inputs and a quantised result becomes its integer form, which is

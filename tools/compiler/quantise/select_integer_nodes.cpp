@@ -7,6 +7,7 @@
 #include "compiler/quantise/int16_nodes.hpp"
 #include "compiler/quantise/integer_convolution.hpp"
 #include "compiler/quantise/passes.hpp"
+#include "compiler/quantise/wide_sums.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -35,6 +36,14 @@ class Selector {
 
   Value operator()(const op::Conv& /*conv*/) const {
     return integer_convolution(rewriter_, node_, rounding_);
+  }
+
+  Value operator()(const op::MatMul& /*product*/) const {
+    return integer_matrix_product(rewriter_, node_, rounding_);
+  }
+
+  Value operator()(const op::Normalise& /*normalise*/) const {
+    return integer_normalisation(rewriter_, node_, rounding_);
   }
 
   Value operator()(const op::Binary& real) const {

@@ -83,6 +83,7 @@ struct Rows : RowByRow {};
 // clang-format off
 template <> struct Rows<schema::Op::Copy> : AllAtOnce {};
 template <> struct Rows<schema::Op::Float64Scatter> : AllAtOnce {};
+template <> struct Rows<schema::Op::Int16Recurrent> : AllAtOnce {};
 template <> struct Rows<schema::Op::Overwrite> : AllAtOnce {};
 template <> struct Rows<schema::Op::Recurrent> : AllAtOnce {};
 template <> struct Rows<schema::Op::Scatter> : AllAtOnce {};

@@ -8,18 +8,22 @@
 
 namespace ingot::INGOT_DETAIL {
 
-inline bool is_matrix_product(const Operands& operands) {
+inline bool has_matrix_shapes(const Operands& operands) {
   if (!operands.has(2, 2)) {
     return false;
   }
   const schema::Operand& left = operands.input(0);
   const schema::Operand& right = operands.input(1);
   const schema::Operand& output = operands.output();
-  return left.type() == output.type() && right.type() == output.type() &&
-         (left.height() == 1 || left.height() == output.height()) &&
+  return (left.height() == 1 || left.height() == output.height()) &&
          (right.height() == 1 || right.height() == output.height()) &&
          left.width() == output.width() && left.channels() == right.width() &&
          right.channels() == output.channels();
+}
+
+inline bool is_matrix_product(const Operands& operands) {
+  return has_matrix_shapes(operands) && operands.input(0).type() == operands.output().type() &&
+         operands.input(1).type() == operands.output().type();
 }
 
 inline namespace INGOT_ISA {

@@ -2,15 +2,12 @@
 
 #include <cstdint>
 
+#include "ingot/detail/catalogue/int16_scratch.hpp"
 #include "ingot/detail/kernels/simd/recurrent.hpp"
 #include "ingot/detail/steps/step.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
-
-constexpr std::uint32_t gates_of(schema::Cell cell) {
-  return cell == schema::Cell::Rnn ? 1 : (cell == schema::Cell::Lstm ? 4 : 3);
-}
 
 template <>
 struct Step<schema::Op::Recurrent> : StepDefaults {
@@ -25,7 +22,7 @@ struct Step<schema::Op::Recurrent> : StepDefaults {
     const schema::Operand& hidden = operands.output();
     const std::uint32_t batch = hidden.width();
     const std::uint32_t size = hidden.channels();
-    const std::uint32_t gates = checked_product({gates_of(cell), size});
+    const std::uint32_t gates = checked_product({catalogue::gates_of(cell), size});
     return has_shape(operands.input(0), hidden.height(), batch, gates) &&
            has_shape(operands.input(1), 1, size, gates) &&
            has_shape(operands.input(2), 1, batch, size) &&
@@ -42,7 +39,7 @@ struct Step<schema::Op::Recurrent> : StepDefaults {
     auto* cell = context.output(1).row<float>(0);
     CellStep step{hidden.width,
                   hidden.channels,
-                  gates_of(recurrent.cell()),
+                  catalogue::gates_of(recurrent.cell()),
                   context.input(1).row<float>(0),
                   nullptr,
                   context.input(2).row<float>(0),

@@ -1,0 +1,53 @@
+#pragma once
+
+// The way in and out of the steps that compute in more than 16 bits.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "ingot/detail/base/image.hpp"
+#include "ingot/detail/format/requantise.hpp"
+
+namespace ingot::INGOT_DETAIL {
+
+/// Calls `body` with the first channel of a pixel of Int8 or Int16.
+template <class Body>
+INGOT_INLINE void with_integers(const Image& image, std::uint32_t y, std::uint32_t x, Body body) {
+  image.type == Type::Int16 ? body(image.pixel<std::int16_t>(y, x))
+                            : body(image.pixel<std::int8_t>(y, x));
+}
+
+inline bool is_sound(const schema::Widening& widening) {
+  return widening.boost() < 32 && widening.shift() >= 1 && widening.shift() <= max_requantise_shift;
+}
+
+/// The rounding rule with no zero point and no bounds. Its results are within 2^29 + 1 of zero.
+INGOT_INLINE Requantiser16 unbounded_rule(const schema::Widening& widening) {
+  Requantiser16 rule({widening.boost(), widening.shift(), 0, 0, 0});
+  rule.min = INT32_MIN;
+  rule.max = INT32_MAX;
+  return rule;
+}
+
+/// Applies a `schema::Narrowing`.
+class Narrower {
+ public:
+  explicit Narrower(const schema::Narrowing& narrowing)
+      : rule_(narrowing.requantise()),
+        multiplier_(narrowing.multiplier()),
+        most_(INT32_MAX >> rule_.boost) {}
+
+  template <class Wide, class Integer>
+  INGOT_INLINE void store(Wide value, Integer& to) const {
+    const auto sum = static_cast<Sum>(std::clamp<Wide>(value, -most_, most_));
+    to = static_cast<Integer>(rule_(sum, multiplier_));
+  }
+
+ private:
+  Requantiser16 rule_;
+  std::int32_t multiplier_;
+  std::int32_t most_;
+};
+
+}  // namespace ingot::INGOT_DETAIL
