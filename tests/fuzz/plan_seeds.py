@@ -148,6 +148,8 @@ LAYERS = {
     "sigmoid": lambda n: n.q(n.Sigmoid(n.image(5))),
     "add": lambda n: n.q(n.Add(n.image(5), n.image(5)), 0.1),
     "multiply": lambda n: n.q(n.Mul(n.image(5), n.image(1))),
+    "product": lambda n: n.q(n.MatMul(n.image(2), n.Transpose(n.image(1), perm=[0, 1, 3, 2]))),
+    "layer_norm": lambda n: n.q(n.LayerNormalization(n.image(3), n.noise(n.side + 1))),
     "softmax": lambda n: n.q(n.Softmax(n.image(19), axis=1), 1 / 256),
 }
 # Likewise, and in each of the schedules.
