@@ -72,6 +72,20 @@ def example():
 
 
 @pytest.fixture
+def reseal():
+    """Mends the checksum of a plan's bytes."""
+
+    def mend(plan):
+        contents, checksum = bytes(plan[:-4]), 1
+        for word in np.frombuffer(contents, "<u4").tolist():
+            mixed = (checksum + word * 0x85EBCA77) % 2**32
+            checksum = (mixed << 13 | mixed >> 19) * 0x9E3779B1 % 2**32
+        return contents + checksum.to_bytes(4, "little")
+
+    return mend
+
+
+@pytest.fixture
 def save_model():
     """Writes a model from nodes such as ("Add", ["a", "b"], ["sum"], {attributes})."""
 

@@ -3,20 +3,25 @@
 //     ingot compile model.onnx -o model.plan --state state=next_state
 //     stream_audio model.plan one.wav two.wav
 //
-// The state stays in the arena from one run to the next, and is reset between files.
+// The state stays in the arena from one run to the next, and is reset between files. A plan from
+// --int8 may have integer ports, which are converted by their scales.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <ingot/ingot.hpp>
+#include <limits>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "wav.hpp"
@@ -61,6 +66,69 @@ Buffer read_file(const std::string& path) {
   return bytes;
 }
 
+/// Calls `work` with a zero of the port's type, if that is float or a quantised int8 or int16.
+template <class Work>
+void with_element_of(const ingot::TensorInfo& port, const Work& work) {
+  if (port.type == ingot::Type::Float32) {
+    work(float{});
+  } else if (port.type == ingot::Type::Int8 && port.scale != 0) {
+    work(std::int8_t{});
+  } else if (port.type == ingot::Type::Int16 && port.scale != 0) {
+    work(std::int16_t{});
+  } else {
+    throw std::runtime_error(
+        fmt::format("the window and the first output must be float32, or int8 or int16 with a "
+                    "scale, but one is {}",
+                    ingot::name_of(port.type)));
+  }
+}
+
+/// An integer q stands for (q - zero point) x scale.
+template <class Element>
+float real_of(Element value, const ingot::TensorInfo& port) {
+  const auto level = static_cast<float>(value);
+  return std::is_integral_v<Element> ? (level - static_cast<float>(port.zero_point)) * port.scale
+                                     : level;
+}
+
+template <class Element>
+Element element_of(float real, const ingot::TensorInfo& port) {
+  if constexpr (std::is_integral_v<Element>) {
+    using Limits = std::numeric_limits<Element>;
+    const float level = std::nearbyint(real / port.scale) + static_cast<float>(port.zero_point);
+    return static_cast<Element>(std::fmin(std::fmax(level, Limits::min()), Limits::max()));
+  } else {
+    return real;
+  }
+}
+
+void set_window(ingot::Interpreter<>& net, const ingot::TensorInfo& input,
+                const std::vector<float>& window) {
+  with_element_of(input, [&](auto zero) {
+    std::vector<decltype(zero)> values(window.size());
+    std::transform(window.begin(), window.end(), values.begin(),
+                   [&](float sample) { return element_of<decltype(zero)>(sample, input); });
+    check(net.set_input(input.name, {input.type, input.shape, values.data(), input.bytes}));
+  });
+}
+
+std::vector<float> first_output(const ingot::Interpreter<>& net) {
+  const ingot::TensorInfo output = net.plan().output(0);
+  std::vector<float> reals;
+  with_element_of(output, [&](auto zero) {
+    const auto values = net.output<decltype(zero)>(output.name);
+    check(values);
+    for (const auto value : *values) {
+      reals.push_back(real_of(value, output));
+    }
+  });
+  return reals;
+}
+
+std::size_t samples_in(const ingot::TensorInfo& input) {
+  return input.bytes / ingot::size_of(input.type);
+}
+
 /// The one input that is not state.
 ingot::TensorInfo audio_input(const ingot::Plan& plan) {
   std::vector<ingot::TensorInfo> inputs;
@@ -69,10 +137,9 @@ ingot::TensorInfo audio_input(const ingot::Plan& plan) {
       inputs.push_back(plan.input(index));
     }
   }
-  if (inputs.size() != 1 || inputs.front().type != ingot::Type::Float32 ||
-      inputs.front().bytes == 0) {
+  if (inputs.size() != 1 || inputs.front().bytes == 0) {
     throw std::runtime_error(
-        "the plan must take one window of float32 samples; compile its other inputs away with "
+        "the plan must take one window of samples; compile its other inputs away with "
         "--state and --constant");
   }
   return inputs.front();
@@ -82,17 +149,15 @@ void stream(WavReader& recording, ingot::Interpreter<>& net, std::size_t hop) {
   const ingot::TensorInfo input = audio_input(net.plan());
   // Under --optimize memory a run may overwrite its input, so samples that the next window shares
   // are kept out here.
-  std::vector<float> window(input.bytes / sizeof(float));
+  std::vector<float> window(samples_in(input));
   float* const fresh = window.data() + (window.size() - hop);
 
   net.reset_state();
   for (std::size_t start = 0; recording.read(fresh, hop) != 0; start += hop) {
-    check(net.set_input(input.name, {input.type, input.shape, window.data(), input.bytes}));
+    set_window(net, input, window);
     check(net.run());
-    const auto answer = net.output<float>(net.plan().output(0).name);
-    check(answer);
     fmt::print("{:.3f} {:.6g}\n", static_cast<double>(start) / recording.sample_rate(),
-               fmt::join(*answer, " "));
+               fmt::join(first_output(net), " "));
     std::copy(window.data() + hop, window.data() + window.size(), window.data());
   }
 }
@@ -105,7 +170,7 @@ void stream_all(const Options& options) {
   auto net = ingot::Interpreter<>::open(*plan, arena);
   check(net);
 
-  const std::size_t window = audio_input(*plan).bytes / sizeof(float);
+  const std::size_t window = samples_in(audio_input(*plan));
   if (options.hop > window) {
     throw std::runtime_error(fmt::format("--hop is more than the window of {} samples", window));
   }

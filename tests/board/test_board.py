@@ -35,6 +35,13 @@ def test_it_gives_the_hosts_bytes_for_a_picture(ingot, on_board, net):
     np.testing.assert_array_equal(on_board().outputs(plan, "--input", PICTURE), [expected])
 
 
+def test_it_runs_a_sequence(ingot, on_board, save_model):
+    model = save_model([("Add", ["x", "sum"], ["next"])], {"x": [2], "sum": [2]}, ["next"])
+    plan = ingot.compile(model, "--target", TARGET, "--state=sum=next")
+    x = np.arange(10.0).reshape(5, 2)
+    np.testing.assert_array_equal(on_board().run(plan, {"x": x}), [x.cumsum(0)])
+
+
 def test_it_times_each_step(ingot, on_board, net):
     plan = ingot.compile(net.model, "--target", TARGET)
     report = on_board().json("bench", plan, "--runs=3", "--profile")

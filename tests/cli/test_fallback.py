@@ -58,18 +58,18 @@ def test_inspect_judges_a_plan_for_its_own_target(ingot, separable):
     assert "(fallback)" not in ingot.call("inspect", plan, "--html").stdout
 
 
-def relabel(plan, old, new):
-    """Names another target of the same length, and mends the checksum."""
-    contents = Path(plan).read_bytes()[:-4].replace(old.encode(), new.encode())
-    checksum = 1
-    for word in np.frombuffer(contents, "<u4").tolist():
-        mixed = (checksum + word * 0x85EBCA77) % 2**32
-        checksum = (mixed << 13 | mixed >> 19) * 0x9E3779B1 % 2**32
-    Path(plan).write_bytes(contents + checksum.to_bytes(4, "little"))
-    return plan
+@pytest.fixture
+def relabel(reseal):
+    """Names another target of the same length."""
+
+    def change(plan, old, new):
+        Path(plan).write_bytes(reseal(Path(plan).read_bytes().replace(old.encode(), new.encode())))
+        return plan
+
+    return change
 
 
-def test_inspect_marks_a_packing_that_does_not_suit_the_target(ingot, separable):
+def test_inspect_marks_a_packing_that_does_not_suit_the_target(ingot, separable, relabel):
     old, new = ("cortex-m4", "cortex-m0") if "--int8" in separable else ("avx2", "sse2")
     plan = relabel(ingot.compile(*separable, "--target", old), old, new)
     assert any(fallbacks(ingot, "inspect", plan))

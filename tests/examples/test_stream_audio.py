@@ -79,3 +79,21 @@ def test_bad_input_is_refused(ingot, stream_audio, model, plan):
     assert "--hop" in stream_audio.refusal(plan, sound, "--hop", WINDOW + 1)
     assert "not an Ingot plan" in stream_audio.refusal(model, sound)
     assert "--state" in stream_audio.refusal(ingot.compile(model), sound)
+
+
+@pytest.mark.parametrize("options", [[], ["--int8-io"]])
+def test_integer_ports_are_converted_by_their_scales(ingot, stream_audio, save_model, options):
+    nodes = [
+        ("MatMul", ["audio", "ones"], ["sum"]),
+        ("MatMul", ["level", "half"], ["decayed"]),
+        ("Add", ["sum", "decayed"], ["next_level"]),
+    ]
+    constants = {"ones": np.ones((WINDOW, 1), np.float32), "half": np.float32([[0.5]])}
+    model = save_model(nodes, {"audio": [1, WINDOW], "level": [1, 1]}, ["next_level"], constants)
+    samples = np.random.default_rng(2).integers(-32768, 32768, (400 * WINDOW, 1))
+    Path("samples").mkdir()
+    np.save("samples/all.npy", samples.reshape(-1, 1, WINDOW) / 32768)
+    plan = ingot.compile(model, "--state=level=next_level", "--int8=samples", *options)
+    printed = stream_audio.call(plan, record("sound.wav", samples[: 20 * WINDOW])).stdout
+    expected = levels(samples[: 20 * WINDOW, 0] / 32768, WINDOW)
+    np.testing.assert_allclose(np.loadtxt(printed.splitlines()), expected, atol=0.15)

@@ -80,9 +80,10 @@ void declare(CLI::App& command, CompileArguments& arguments) {
 void declare(CLI::App& command, InspectArguments& arguments) {
   command.add_option("FILE", arguments.file, "A plan, or an ONNX file")->required();
   CLI::Option* json = command.add_flag("--json", arguments.json, "Print JSON");
-  CLI::Option* html =
-      command.add_flag("--html", arguments.html, "Print a page on memory, layers and repairs")
-          ->excludes(json);
+  CLI::Option* html = command
+                          .add_flag("--html", arguments.html,
+                                    "Print a page on memory, layers, quantisation and repairs")
+                          ->excludes(json);
   command.add_flag("--profile", arguments.profile, "Time each step for the page")->needs(html);
   command.add_option("-o", arguments.page, "Write the page to this file")
       ->type_name("PAGE")

@@ -1,11 +1,9 @@
 #include "cli/calibration.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <memory>
 
 #include "cli/progress.hpp"
-#include "cli/text.hpp"
+#include "compiler/refusal.hpp"
 #include "files/picture_format.hpp"
 #include "files/samples.hpp"
 
@@ -27,20 +25,6 @@ void note_unscaled_pictures(const Calibration::Samples& samples,
   }
 }
 
-template <class Fidelity>
-void print_fidelities(const char* heading, const std::vector<Fidelity>& all, std::size_t most) {
-  std::vector<Row> rows;
-  for (std::size_t index = 0; index < std::min(most, all.size()); ++index) {
-    const double decibels = all[index].decibels;
-    rows.push_back({"", decibels == INFINITY ? "exact" : fmt::format("{:.1f} dB", decibels),
-                    printable(all[index].name)});
-  }
-  if (!rows.empty()) {
-    fmt::print("\n{}\n", heading);
-    print_table(">><", rows);
-  }
-}
-
 }  // namespace
 
 Calibration calibration_from(const std::filesystem::path& folder) {
@@ -54,14 +38,6 @@ Calibration calibration_from(const std::filesystem::path& folder) {
     progress->show(stage, done, total);
   };
   return {open, show};
-}
-
-void print_report(const compiler::CalibrationReport& report) {
-  constexpr std::size_t worst_layers = 5;
-  print_fidelities("each output's signal over its error against float:", report.outputs,
-                   report.outputs.size());
-  print_fidelities("the layers whose own rounding costs most, which --keep-float can spare:",
-                   report.layers, worst_layers);
 }
 
 }  // namespace ingot::cli

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "cli/calibration.hpp"
 #include "cli/commands.hpp"
+#include "cli/report.hpp"
 #include "cli/text.hpp"
 #include "files/file.hpp"
 
@@ -23,7 +23,7 @@ void compile(const CompileArguments& arguments) {
     dup2(STDERR_FILENO, STDOUT_FILENO);  // The summary must not become part of the plan.
   }
   print_summary(session);
-  print_report(compiled.calibration);
+  print_report(compiler::totalled(compiled.calibration));
 }
 
 }  // namespace ingot::cli

@@ -4,7 +4,10 @@
 #include <iterator>
 #include <vector>
 
+#include "cli/html_quantisation.hpp"
+#include "cli/markup.hpp"
 #include "cli/memory_map.hpp"
+#include "cli/report.hpp"
 #include "cli/text.hpp"
 
 namespace ingot::cli {
@@ -38,27 +41,16 @@ rect:hover { stroke: black; stroke-width: 1 }
 .key { border-left: 12px solid var(--colour); padding: 0 14px 0 5px }
 .input { --colour: #009e73 } .output { --colour: #d55e00 } .state { --colour: #cc79a7 }
 .tensor { --colour: #3b82c4 } .ring { --colour: #f0b429 } .scratch { --colour: #9aa5b1 }
+.met, .int8 { --colour: #3b82c4 } .int16 { --colour: #f0b429 } .short, .float { --colour: #d55e00 }
+.unpromoted { --colour: #9aa5b1 }
+.aim { stroke: #1f2933; stroke-dasharray: 4 3 }
+.name { fill: #1f2933; font-weight: 600 }
+.narrow { width: auto; min-width: 40% }
 </style>
 )";
 
 /// In the order of `Block::Role`.
 constexpr std::string_view role_names[] = {"input", "output", "state", "tensor", "ring", "scratch"};
-
-/// Text that stays text, in an element or in a quoted attribute.
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char letter : printable(text)) {
-    const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    result += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
-  }
-  return result;
-}
-
-std::string rounded_count(std::uint64_t count) {
-  constexpr std::uint64_t million = 1'000'000;
-  return count < million / 10 ? std::to_string(count)
-                              : fmt::format("{:.2f} M", static_cast<double>(count) / million);
-}
 
 std::string headline_figures(const engine::Session& session, const std::optional<Timing>& timing) {
   const Plan& plan = session.plan();
@@ -78,25 +70,11 @@ std::string headline_figures(const engine::Session& session, const std::optional
   return html + "</dl>\n";
 }
 
-template <class Text>
-std::string list_section(std::string_view heading, const std::vector<Text>& lines) {
-  std::string html = fmt::format("<h2>{}</h2>\n", heading);
-  if (lines.empty()) {
-    return html + "<p>None.</p>\n";
-  }
-  html += "<ul>\n";
-  for (const Text& line : lines) {
-    html += fmt::format("<li>{}</li>\n", escaped(line));
-  }
-  return html + "</ul>\n";
-}
-
 /// Steps run from left to right, and addresses from bottom to top.
 class ArenaChart {
  public:
   explicit ArenaChart(const Plan& plan)
-      : steps_(std::max<std::size_t>(plan.step_count(), 1)),
-        bytes_(std::max<std::size_t>(plan.arena_bytes(), 1)) {}
+      : steps_(plan.step_count()), bytes_(std::max<std::size_t>(plan.arena_bytes(), 1)) {}
 
   std::string draw(std::vector<Block> blocks) const {
     std::string html = fmt::format(
@@ -112,7 +90,7 @@ class ArenaChart {
     }
     html += "</svg>\n<small>";
     for (const std::string_view role : role_names) {
-      html += fmt::format("<span class='key {0}'>{0}</span>", role);
+      html += legend_key(role, role);
     }
     return html +
            "<br>Steps run from left to right. A ring holds a few rows of a tensor. Blocks "
@@ -120,21 +98,17 @@ class ArenaChart {
   }
 
  private:
-  static constexpr double left = 72;
-  static constexpr double right = 1000;
+  static constexpr double left = StepAxis::left;
+  static constexpr double right = StepAxis::right;
   static constexpr double top = 8;
   static constexpr double bottom = 240;
 
-  double x_of(std::size_t step) const {
-    return left + (right - left) * static_cast<double>(step) / static_cast<double>(steps_);
-  }
   double y_of(std::size_t address) const {
     return bottom - (bottom - top) * static_cast<double>(address) / static_cast<double>(bytes_);
   }
 
   std::string axes() const {
     constexpr std::size_t divisions = 4;
-    constexpr std::size_t most_labels = 25;
     std::string svg;
     for (std::size_t division = 0; division <= divisions; ++division) {
       const std::size_t address = bytes_ * division / divisions;
@@ -143,11 +117,7 @@ class ArenaChart {
           "<text x='{0}' y='{2:.1f}' dx='-6' dy='4' text-anchor='end'>{3}</text>\n",
           left, right, y_of(address), rounded_bytes(address));
     }
-    for (std::size_t step = 0; step < steps_; step += steps_ / most_labels + 1) {
-      svg += fmt::format("<text x='{:.1f}' y='{}' text-anchor='middle'>{}</text>\n",
-                         (x_of(step) + x_of(step + 1)) / 2, bottom + 16, step);
-    }
-    return svg;
+    return svg + steps_.labels(bottom);
   }
 
   std::string rectangle(const Block& block) const {
@@ -155,13 +125,13 @@ class ArenaChart {
     return fmt::format(
         "<rect class='{0}' x='{1:.2f}' y='{2:.2f}' width='{3:.2f}' height='{4:.2f}'>"
         "<title>{0} {5}: {6} bytes at {7}, steps {8} to {9}</title></rect>\n",
-        role, x_of(block.first_step), y_of(block.end),
-        x_of(block.last_step + 1) - x_of(block.first_step), y_of(block.begin) - y_of(block.end),
-        escaped(block.name), block.end - block.begin, block.begin, block.first_step,
-        block.last_step);
+        role, steps_.x_of(block.first_step), y_of(block.end),
+        steps_.x_of(block.last_step + 1) - steps_.x_of(block.first_step),
+        y_of(block.begin) - y_of(block.end), escaped(block.name), block.end - block.begin,
+        block.begin, block.first_step, block.last_step);
   }
 
-  std::size_t steps_;
+  StepAxis steps_;
   std::size_t bytes_;
 };
 
@@ -214,9 +184,11 @@ std::string layer_table(const std::vector<StepSummary>& steps, const MemoryMap& 
 std::string html_report(std::string_view title, const engine::Session& session, Kernels kernels,
                         const std::optional<Timing>& timing) {
   const MemoryMap memory = map_memory(session.plan());
+  const std::vector<StepSummary> steps = summarise_steps(session, kernels);
   return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n", page_head, escaped(title)) +
          headline_figures(session, timing) + ArenaChart(session.plan()).draw(memory.blocks) +
-         layer_table(summarise_steps(session, kernels), memory, timing) +
+         quantisation_sections(steps, report_of(session.plan())) +
+         layer_table(steps, memory, timing) +
          list_section("Inputs and outputs", describe_ports(session.plan())) +
          list_section("Repairs", session.notes()) + "</html>\n";
 }

@@ -6,6 +6,7 @@
 #include "cli/html.hpp"
 #include "cli/inputs.hpp"
 #include "cli/json.hpp"
+#include "cli/report.hpp"
 #include "cli/text.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/import/import.hpp"
@@ -43,10 +44,11 @@ void inspect_plan(const InspectArguments& arguments, compiler::AlignedBytes byte
     return;
   }
   if (arguments.json) {
-    print_json(session, kernels_to_judge(arguments));
+    print_json(session, kernels_to_judge(arguments), report_of(session.plan()));
     return;
   }
   print_summary(session);
+  print_report(report_of(session.plan()));
   fmt::print("\n");
   print_steps(summarise_steps(session, kernels_to_judge(arguments)));
 }
@@ -87,18 +89,22 @@ void inspect_model(const InspectArguments& arguments) {
   }
   compiler::ModelDescription model = compiler::naming_file(
       arguments.file, [&] { return compiler::describe_model(arguments.file, options); });
+  std::optional<compiler::TotalledReport> report;
   if (model.obstacles.empty()) {
     try {
-      model.notes = compiler::compile_file(arguments.file, options).notes;
+      const compiler::Compiled compiled = compiler::compile_file(arguments.file, options);
+      model.notes = compiled.notes;
+      report = compiler::totalled(compiled.calibration);
     } catch (const compiler::Refusal& refusal) {
       model.obstacles = refusal.what();
     }
   }
   request.options.int8.reset();  // This wipes a progress bar that a refusal cut short.
   if (arguments.json) {
-    print_json(model);
+    print_json(model, report);
   } else {
     print_model(model);
+    print_report(report);
   }
 }
 

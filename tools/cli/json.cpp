@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "cli/plans.hpp"
@@ -48,6 +49,46 @@ Json json_of(const std::vector<compiler::PortDescription>& ports) {
   return list;
 }
 
+/// Four decimals, which a stored float has. What is not finite is written as null.
+double figure_of(double value) {
+  constexpr double per_unit = 1e4;
+  return std::round(value * per_unit) / per_unit;
+}
+
+Json json_of(const compiler::TotalledReport& report) {
+  Json outputs = Json::array();
+  for (const compiler::OutputFidelity& output : report.outputs) {
+    outputs.push_back(
+        {{"name", output.name},
+         {"decibels", figure_of(output.decibels)},
+         {"unpromoted_decibels", figure_of(output.unpromoted_decibels)},
+         {"agreement", output.agreement ? Json(figure_of(*output.agreement)) : Json()}});
+  }
+  Json layers = Json::array();
+  for (const compiler::Fidelity& layer : report.layers) {
+    layers.push_back({{"name", layer.name}, {"decibels", figure_of(layer.decibels)}});
+  }
+  Json promotions = Json::array();
+  for (const compiler::Promotion& layer : report.promotions) {
+    promotions.push_back({{"name", layer.name},
+                          {"type", ingot::name_of(layer.type)},
+                          {"decibels", figure_of(layer.decibels)},
+                          {"bytes", layer.bytes}});
+  }
+  return {{"calibration_samples", report.calibration_samples},
+          {"held_out_samples", report.held_out_samples},
+          {"aim_decibels", figure_of(report.aim_decibels)},
+          {"outputs", outputs},
+          {"layers", layers},
+          {"promotions", promotions},
+          {"promotion_count", report.promotion_count},
+          {"promotion_bytes", report.promotion_bytes},
+          {"int8_macs", report.int8_macs},
+          {"int16_macs", report.int16_macs},
+          {"float_macs", report.float_macs},
+          {"warnings", report.warnings}};
+}
+
 Json steps_of(const engine::Session& session, Kernels kernels) {
   Json steps = Json::array();
   for (const StepSummary& step : summarise_steps(session, kernels)) {
@@ -58,6 +99,7 @@ Json steps_of(const engine::Session& session, Kernels kernels) {
                      {"outputs", json_of(step.outputs)},
                      {"macs", step.macs},
                      {"float", step.uses_float()},
+                     {"int16", step.uses_16_bits()},
                      {"chain", step.chain ? Json(*step.chain) : Json()},
                      {"falls_back", step.falls_back}});
   }
@@ -76,7 +118,8 @@ Json figures_of(const engine::Session& session) {
 
 }  // namespace
 
-void print_json(const engine::Session& session, Kernels kernels) {
+void print_json(const engine::Session& session, Kernels kernels,
+                const std::optional<compiler::TotalledReport>& report) {
   const Plan& plan = session.plan();
   Json document = figures_of(session);
   document["inputs"] = Json::array();
@@ -89,6 +132,7 @@ void print_json(const engine::Session& session, Kernels kernels) {
     document["outputs"].push_back(json_of(plan.output(index)));
   }
   document["notes"] = session.notes();
+  document["calibration"] = report ? json_of(*report) : Json();
   document["steps"] = steps_of(session, kernels);
   print(document);
 }
@@ -108,13 +152,15 @@ void print_json(const engine::Session& session, const Timing& timing) {
   print(document);
 }
 
-void print_json(const compiler::ModelDescription& model) {
+void print_json(const compiler::ModelDescription& model,
+                const std::optional<compiler::TotalledReport>& report) {
   print({{"producer", model.producer},
          {"opsets", model.opsets},
          {"inputs", json_of(model.inputs)},
          {"outputs", json_of(model.outputs)},
          {"operators", model.operators},
          {"notes", model.notes},
+         {"calibration", report ? json_of(*report) : Json()},
          {"refusal", model.obstacles.empty() ? Json() : Json(model.obstacles)}});
 }
 

@@ -127,6 +127,20 @@ bool StepSummary::uses_float() const {
          std::any_of(outputs.begin(), outputs.end(), is_float);
 }
 
+bool StepSummary::uses_16_bits() const {
+  const auto is_wide = [](const schema::Operand& operand) {
+    return operand.space() != schema::Space::Constants &&
+           (operand.type() == Type::Int16 || operand.type() == Type::UInt16);
+  };
+  return !uses_float() && (std::any_of(inputs.begin(), inputs.end(), is_wide) ||
+                           std::any_of(outputs.begin(), outputs.end(), is_wide));
+}
+
+bool is_quantised(const std::vector<StepSummary>& steps) {
+  return std::any_of(steps.begin(), steps.end(),
+                     [](const StepSummary& step) { return step.kind.substr(0, 3) == "Int"; });
+}
+
 std::vector<StepSummary> summarise_steps(const engine::Session& session, Kernels kernels) {
   std::vector<StepSummary> summaries;
   std::size_t chain_start = 0;

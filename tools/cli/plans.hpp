@@ -43,7 +43,12 @@ struct StepSummary {
 
   /// Whether it reads or writes any float.
   bool uses_float() const;
+  /// Whether it uses no float, and an activation that it reads or writes has 16 bits.
+  bool uses_16_bits() const;
 };
+
+/// Whether any step computes on quantised values.
+bool is_quantised(const std::vector<StepSummary>& steps);
 
 /// The summaries refer to the session's plan.
 std::vector<StepSummary> summarise_steps(const engine::Session& session, Kernels kernels);

@@ -37,27 +37,38 @@ std::string describe(const schema::Operand& operand) {
   return text;
 }
 
-/// For a plan with integer steps, a line such as "steps 0, 41-44, with 1200 MACs".
-void print_float_steps(const std::vector<StepSummary>& steps) {
-  const auto is_int8 = [](const StepSummary& step) { return step.kind.substr(0, 4) == "Int8"; };
-  if (std::none_of(steps.begin(), steps.end(), is_int8)) {
-    return;
-  }
+/// "steps 0, 41-44, with 1200 MACs" for those that pass the test; empty if none does.
+std::string describe_steps(const std::vector<StepSummary>& steps,
+                           bool (StepSummary::*test)() const) {
+  const auto passes = [&](std::size_t index) {
+    return index < steps.size() && (steps[index].*test)();
+  };
   std::string ranges;
   std::uint64_t macs = 0;
   for (std::size_t index = 0; index < steps.size(); ++index) {
-    if (!steps[index].uses_float()) {
+    if (!passes(index)) {
       continue;
     }
     macs += steps[index].macs;
-    if (index == 0 || !steps[index - 1].uses_float()) {
+    if (index == 0 || !passes(index - 1)) {
       ranges += fmt::format("{}{}", ranges.empty() ? "" : ", ", index);
-    } else if (index + 1 == steps.size() || !steps[index + 1].uses_float()) {
+    } else if (!passes(index + 1)) {
       ranges += fmt::format("-{}", index);
     }
   }
-  fmt::print("float   {}\n",
-             ranges.empty() ? "none" : fmt::format("steps {}, with {} MACs", ranges, macs));
+  return ranges.empty() ? "" : fmt::format("steps {}, with {} MACs", ranges, macs);
+}
+
+/// The steps of a quantised plan that are wider than 8 bits.
+void print_wide_steps(const std::vector<StepSummary>& steps) {
+  if (!is_quantised(steps)) {
+    return;
+  }
+  if (const std::string wide = describe_steps(steps, &StepSummary::uses_16_bits); !wide.empty()) {
+    fmt::print("int16   {}\n", wide);
+  }
+  const std::string floating = describe_steps(steps, &StepSummary::uses_float);
+  fmt::print("float   {}\n", floating.empty() ? "none" : floating);
 }
 
 }  // namespace
@@ -117,7 +128,7 @@ void print_summary(const engine::Session& session) {
   fmt::print("target  {}{}\n", printable(plan.target()),
              plan.threads() == 1 ? "" : fmt::format(", {} threads", plan.threads()));
   fmt::print("steps   {}, with {} MACs\n", plan.step_count(), total_macs(plan));
-  print_float_steps(summarise_steps(session, Kernels::of_target));
+  print_wide_steps(summarise_steps(session, Kernels::of_target));
   fmt::print("arena   {}\n", describe_bytes(plan.arena_bytes()));
   fmt::print("plan    {}\n", describe_bytes(session.plan_bytes().size()));
   for (const std::string_view note : session.notes()) {
@@ -125,12 +136,17 @@ void print_summary(const engine::Session& session) {
   }
 }
 
-void note_slowdown(const engine::Session& session) {
-  std::istringstream lines(engine::slowdown_of(session));
-  const char* prefix = "note: ";
-  for (std::string line; std::getline(lines, line); prefix = "") {
+void print_message(std::string_view kind, const std::string& message) {
+  std::istringstream lines(message);
+  std::string prefix = fmt::format("{}: ", kind);
+  for (std::string line; std::getline(lines, line); prefix = "  ") {
+    line.erase(0, line.find_first_not_of(' '));
     fmt::print(stderr, "{}{}\n", prefix, printable(line));
   }
+}
+
+void note_slowdown(const engine::Session& session) {
+  print_message("note", engine::slowdown_of(session));
 }
 
 void print_table(std::string_view alignments, const std::vector<Row>& rows) {

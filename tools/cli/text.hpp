@@ -32,6 +32,10 @@ std::string rounded_bytes(std::size_t bytes);
 /// A plan's inputs, outputs, sizes and repairs.
 void print_summary(const engine::Session& session);
 
+/// Writes "KIND: message" to standard error, with any further lines indented; nothing if it is
+/// empty.
+void print_message(std::string_view kind, const std::string& message);
+
 /// Says on standard error if the plan will run on portable kernels, and what would help.
 void note_slowdown(const engine::Session& session);
 

@@ -22,8 +22,17 @@ foreach(name IN LISTS ingot_known_instruction_sets)
 endforeach()
 configure_file(host.cpp.in host.cpp @ONLY)
 
+# As for plan.fbs, but kept apart from the headers that are installed and exported.
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS write/report.fbs)
+execute_process(COMMAND ${INGOT_FLATC} --cpp --scoped-enums -o ${generated}/fresh
+                        ${CMAKE_CURRENT_SOURCE_DIR}/write/report.fbs
+                COMMAND_ERROR_IS_FATAL ANY)
+ingot_copy_privately(${generated}/fresh/report_generated.h ${generated}/report_generated.h)
+
 # From a graph of primitives to a plan; it needs neither protobuf nor ONNX.
 ingot_compiler_library(ingot_back_end ${back_end} ${CMAKE_CURRENT_BINARY_DIR}/host.cpp)
+target_include_directories(ingot_back_end SYSTEM PRIVATE ${generated})
 
 ingot_compiler_library(ingot_compiler ${front_end})
 target_link_libraries(ingot_compiler PUBLIC ingot_back_end PRIVATE onnx_proto protobuf::libprotobuf)

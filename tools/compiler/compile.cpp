@@ -72,7 +72,7 @@ Compiled compile_graph(Graph graph, const Options& options) {
   graph.tensors.clear();  // The weights are packed now, and writing the plan needs the room.
   Program program = schedule(std::move(candidates), options, arena_size);
   place(program);
-  return {write_plan(std::move(program)), graph.notes, report};
+  return {write_plan(std::move(program), report), graph.notes, report};
 }
 
 }  // namespace ingot::compiler

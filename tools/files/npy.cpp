@@ -1,9 +1,13 @@
 #include "files/npy.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <utility>
 
 #include "files/file.hpp"
 #include "files/npy_header.hpp"
@@ -37,6 +41,12 @@ std::string_view take(std::string_view& rest, std::size_t count) {
 }
 
 NpyHeader take_header(std::string_view& rest) {
+  if (starts_with(bytes_of(rest), zip_magic)) {
+    refuse("it is an archive, as numpy.savez writes; save one array with numpy.save");
+  }
+  if (!starts_with(bytes_of(rest), npy_magic)) {
+    refuse("it is not a .npy file");
+  }
   take(rest, npy_magic.size());
   const auto version = static_cast<unsigned char>(take(rest, 2).front());
   if (version < 1 || version > 3) {
@@ -67,30 +77,21 @@ Bytes from_fortran_order(const Array& array) {
   return ordered;
 }
 
-}  // namespace
-
-bool is_numpy(Span<const std::byte> file) {
-  return starts_with(file, npy_magic) || starts_with(file, zip_magic);
-}
-
-Array decode_npy(Span<const std::byte> file) {
-  if (starts_with(file, zip_magic)) {
-    refuse("it is an archive, as numpy.savez writes; save one array with numpy.save");
-  }
-  if (!starts_with(file, npy_magic)) {
-    refuse("it is not a .npy file");
-  }
-  std::string_view rest = text_of(file);
-  const NpyHeader header = take_header(rest);
+/// How many bytes the header's array takes, of those that follow it.
+std::uintmax_t bytes_of_values(const NpyHeader& header, std::uintmax_t available) {
   const std::size_t element = size_of(header.type);
-  const auto count = static_cast<std::uint64_t>(compiler::element_count(header.shape));
-  if (count > rest.size() / element) {
-    refuse("the .npy file is cut short: {} bytes cannot hold {} {}", rest.size(),
+  const auto count = static_cast<std::uintmax_t>(compiler::element_count(header.shape));
+  if (count > available / element) {
+    refuse("the .npy file is cut short: {} bytes cannot hold {} {}", available,
            name_of(header.type), compiler::to_string(header.shape));
   }
+  return count * element;
+}
 
-  const std::byte* values = file.end() - rest.size();
-  Array array{header.type, header.shape, Bytes(values, values + count * element)};
+/// Puts values that lie as the header says in little-endian C order.
+Array in_plain_order(const NpyHeader& header, Bytes values) {
+  const std::size_t element = size_of(header.type);
+  Array array{header.type, header.shape, std::move(values)};
   if (header.big_endian) {
     for (std::size_t at = 0; at < array.bytes.size(); at += element) {
       std::reverse(&array.bytes[at], &array.bytes[at] + element);
@@ -101,15 +102,99 @@ Array decode_npy(Span<const std::byte> file) {
       value = std::min(value, std::byte{1});
     }
   }
-  if (header.fortran_order && count != 0) {
+  if (header.fortran_order && !array.bytes.empty()) {
     array.bytes = from_fortran_order(array);
   }
   return array;
 }
 
+}  // namespace
+
+bool is_numpy(Span<const std::byte> file) {
+  return starts_with(file, npy_magic) || starts_with(file, zip_magic);
+}
+
+Array decode_npy(Span<const std::byte> file) {
+  std::string_view rest = text_of(file);
+  const NpyHeader header = take_header(rest);
+  const std::byte* values = file.end() - rest.size();
+  return in_plain_order(header, Bytes(values, values + bytes_of_values(header, rest.size())));
+}
+
 Array read_npy(const std::filesystem::path& path) {
   const compiler::AlignedBytes file = read_file(path);
   return compiler::naming_file(path, [&] { return decode_npy(file); });
+}
+
+NpySlices::NpySlices(std::filesystem::path path) : path_(std::move(path)) {
+  compiler::naming_file(path_, [this] { read_header(); });
+}
+
+void NpySlices::read_header() {
+  // This refuses a pipe too, which could not be read twice and might never open.
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path_, error);
+  if (error) {
+    refuse("cannot read it: {}", error.message());
+  }
+  file_.rdbuf()->pubsetbuf(nullptr, 0);
+  file_.open(path_, std::ios::binary);
+  if (!file_) {
+    refuse("cannot read it: {}", std::strerror(errno));
+  }
+  // Only an array of records, which is no tensor, has a longer header.
+  constexpr std::uintmax_t longest_header = 1U << 17U;
+  Bytes head(std::min(size, longest_header));
+  read_bytes(0, head);
+  std::string_view rest = text_of(head);
+  header_ = take_header(rest);
+  header_bytes_ = head.size() - rest.size();
+  bytes_of_values(header_, size - header_bytes_);
+}
+
+void NpySlices::read_bytes(std::uintmax_t offset, Span<std::byte> bytes) {
+  file_.seekg(static_cast<std::streamoff>(offset));
+  if (!file_.read(reinterpret_cast<char*>(bytes.data()),
+                  static_cast<std::streamsize>(bytes.size()))) {
+    refuse("it changed while it was in use, or cannot be read");
+  }
+}
+
+// In Fortran order a slice is strewn over the whole file, with each of its values beside those of
+// the next slices. So many slices are gathered at once.
+void NpySlices::read_block(std::size_t first, std::size_t slice_bytes) {
+  constexpr std::size_t gathered_bytes = std::size_t{16} << 20U;
+  const auto slices = static_cast<std::size_t>(header_.shape.front());
+  const std::size_t count =
+      header_.fortran_order
+          ? std::clamp<std::size_t>(gathered_bytes / std::max<std::size_t>(slice_bytes, 1), 1,
+                                    slices - first)
+          : 1;
+  const std::size_t piece = header_.fortran_order ? size_of(header_.type) : slice_bytes;
+  Bytes values(count * slice_bytes);
+  for (std::size_t done = 0; done < slice_bytes; done += piece) {
+    read_bytes(header_bytes_ + std::uintmax_t{done} * slices + std::uintmax_t{first} * piece,
+               {values.data() + done * count, piece * count});
+  }
+  NpyHeader block = header_;
+  block.shape.front() = static_cast<std::int64_t>(count);
+  block_ = in_plain_order(block, std::move(values)).bytes;
+  block_start_ = first;
+  block_slices_ = count;
+}
+
+Array NpySlices::read(std::size_t index) {
+  if (shape().empty() || index >= static_cast<std::uintmax_t>(shape().front())) {
+    refuse("{}: it has no slice {}", path_.string(), index);
+  }
+  const compiler::Shape slice(shape().begin() + 1, shape().end());
+  const auto bytes =
+      static_cast<std::size_t>(compiler::element_count(slice)) * size_of(header_.type);
+  if (index < block_start_ || index >= block_start_ + block_slices_) {
+    compiler::naming_file(path_, [&] { read_block(index, bytes); });
+  }
+  const std::byte* first = block_.data() + (index - block_start_) * bytes;
+  return {header_.type, slice, {first, first + bytes}};
 }
 
 Bytes encode_npy(const Array& array) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
@@ -89,7 +90,7 @@ std::size_t stacked_samples(const Shape& stack, const Shape& input) {
   return one == input || Shape(stack.begin() + 1, stack.end()) == input ? stack.front() : 0;
 }
 
-/// The samples of one input. Only one file is in memory at a time.
+/// The samples of one input. Only the one that is asked for is read.
 class Series {
  public:
   Series(const fs::path& folder, Calibration::Input input) : input_(std::move(input)) {
@@ -100,37 +101,42 @@ class Series {
     require_decodable(paths);
     for (const fs::path& path : paths) {
       const std::size_t stacked =
-          is_npy_name(path) ? stacked_samples(read_npy(path).shape, input_.shape) : 0;
-      for (std::size_t place = 0; place < std::max<std::size_t>(stacked, 1); ++place) {
-        entries_.push_back({path, stacked == 0 ? std::nullopt : std::optional(place)});
-      }
+          is_npy_name(path) ? stacked_samples(NpySlices(path).shape(), input_.shape) : 0;
+      entries_.push_back({path, count_, stacked});
+      count_ += std::max<std::size_t>(stacked, 1);
     }
   }
 
-  std::size_t count() const { return entries_.size(); }
+  std::size_t count() const { return count_; }
 
   Calibration::Sample load(std::size_t sample) {
-    const auto& [path, place] = entries_[sample];
-    if (path != held_path_) {
-      held_ = is_npy_name(path) ? read_npy(path) : read_picture(path);
-      held_path_ = path;
+    const auto is_before = [](std::size_t index, const Entry& entry) {
+      return index < entry.first;
+    };
+    const auto& [path, first, stacked] =
+        *std::prev(std::upper_bound(entries_.begin(), entries_.end(), sample, is_before));
+    if (stacked == 0) {
+      return {path.string(), is_npy_name(path) ? read_npy(path) : read_picture(path)};
     }
-    if (!place) {
-      return {path.string(), held_};
+    if (!stack_ || stack_->path() != path) {
+      stack_.emplace(path);
     }
-    const std::size_t bytes = compiler::element_count(input_.shape) * size_of(held_.type);
-    if ((*place + 1) * bytes > held_.bytes.size()) {
+    if (stacked_samples(stack_->shape(), input_.shape) != stacked) {
       refuse("--int8: {} changed while it was in use", path.string());
     }
-    const std::byte* first = held_.bytes.data() + *place * bytes;
-    return {path.string(), {held_.type, input_.shape, {first, first + bytes}}};
+    Array values = stack_->read(sample - first);
+    values.shape = input_.shape;
+    return {path.string(), std::move(values)};
   }
 
  private:
+  /// One file.
   struct Entry {
     fs::path path;
-    /// In a stack.
-    std::optional<std::size_t> place;
+    /// The index of its first sample.
+    std::size_t first = 0;
+    /// How many it holds if it is a stack, or else 0.
+    std::size_t stacked = 0;
   };
 
   Array read_picture(const fs::path& path) const {
@@ -147,8 +153,9 @@ class Series {
 
   Calibration::Input input_;
   std::vector<Entry> entries_;
-  fs::path held_path_;
-  Array held_;
+  std::size_t count_ = 0;
+  /// The stack that was read last.
+  std::optional<NpySlices> stack_;
 };
 
 fs::path folder_of(const fs::path& root, const std::string& name, std::size_t index) {

@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -12,12 +13,16 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <tuple>
 
 #include "compiler/compile.hpp"
 #include "compiler/import/onnx/file/read_model.hpp"
+#include "compiler/write/stored_report.hpp"
 #include "engine/fallback.hpp"
+#include "engine/feeds.hpp"
+#include "engine/scaled.hpp"
 #include "engine/session.hpp"
 #include "files/file.hpp"
 #include "files/samples.hpp"
@@ -27,6 +32,7 @@ namespace {
 
 namespace nb = nanobind;
 using namespace ingot;
+using compiler::Calibration;
 using compiler::Options;
 using compiler::importer::ModelFile;
 using engine::Session;
@@ -58,15 +64,9 @@ using Names = std::vector<std::string>;
 /// Values by their input's name. The empty name stands for a model's only input.
 using Feeds = std::map<std::string, Values>;
 
-auto samples_from(const std::vector<Feeds>& given) {
-  using compiler::Calibration;
-  const auto samples = std::make_shared<std::vector<std::map<std::string, compiler::Array>>>();
-  for (const Feeds& feeds : given) {
-    auto& sample = samples->emplace_back();
-    for (const auto& [name, values] : feeds) {
-      sample[name] = array_of(values);
-    }
-  }
+/// The arrays are Python's own, and each is copied only as it is used.
+auto samples_from(std::vector<Feeds> given) {
+  const auto samples = std::make_shared<const std::vector<Feeds>>(std::move(given));
   return [samples](const std::vector<Calibration::Input>& inputs) {
     const auto load = [samples, inputs](std::size_t index, std::size_t input) {
       const auto& sample = (*samples)[index];
@@ -76,10 +76,34 @@ auto samples_from(const std::vector<Feeds>& given) {
         compiler::refuse("--int8: sample {} lacks input {}", index,
                          compiler::quote(inputs[input].name));
       }
-      return Calibration::Sample{fmt::format("sample {}", index), found->second};
+      return Calibration::Sample{fmt::format("sample {}", index), array_of(found->second)};
     };
     return Calibration::Samples{samples->size(), load};
   };
+}
+
+void bind_calibration(nb::module_& module) {
+  using Progress = std::function<void(std::string, std::size_t, std::size_t)>;
+  nb::class_<Calibration>(module, "Calibration")
+      .def("__init__",
+           [](Calibration* calibration, const std::string& folder) {
+             new (calibration) Calibration{
+                 [folder](const auto& inputs) { return files::open_samples(folder, inputs); }};
+           })
+      .def("__init__",
+           [](Calibration* calibration, std::vector<Feeds> samples) {
+             new (calibration) Calibration{samples_from(std::move(samples))};
+           })
+      .def_rw("keep_float", &Calibration::keep_float)
+      .def_rw("quality", &Calibration::quality)
+      .def_rw("promotes", &Calibration::promotes)
+      .def_rw("insists", &Calibration::insists)
+      .def("set_progress", [](Calibration& calibration, const Progress& progress) {
+        calibration.progress = [progress](std::string_view stage, std::size_t done,
+                                          std::size_t total) {
+          progress(std::string(stage), done, total);
+        };
+      });
 }
 
 void bind_options(nb::module_& module) {
@@ -98,16 +122,7 @@ void bind_options(nb::module_& module) {
       .def_rw("int8_io", &Options::int8_io)
       .def_rw("removes_channels", &Options::removes_channels)
       .def("calibrate",
-           [](Options& options, const std::string& folder, const Names& keep_float) {
-             options.int8 = {
-                 [folder](const auto& inputs) { return files::open_samples(folder, inputs); },
-                 {},
-                 keep_float};
-           })
-      .def("calibrate",
-           [](Options& options, const std::vector<Feeds>& samples, const Names& keep_float) {
-             options.int8 = {samples_from(samples), {}, keep_float};
-           })
+           [](Options& options, const Calibration& calibration) { options.int8 = calibration; })
       .def("optimize_for_memory", [](Options& options) { options.goal = compiler::Goal::memory; })
       .def("add_constant", [](Options& options, const std::string& name,
                               const Values& values) { options.constants[name] = array_of(values); })
@@ -166,23 +181,38 @@ void bind_model(nb::module_& module) {
       });
 }
 
-using Fidelities = std::vector<std::pair<std::string, double>>;
-
-Fidelities pairs_of(const std::vector<compiler::Fidelity>& fidelities) {
-  Fidelities pairs;
-  for (const auto& [name, decibels] : fidelities) {
-    pairs.emplace_back(name, decibels);
+/// In the order of the fields of ingot.Report; None for a plan that was not calibrated.
+nb::object fields_of(const std::optional<compiler::TotalledReport>& report) {
+  if (!report) {
+    return nb::none();
   }
-  return pairs;
+  nb::list outputs;
+  for (const compiler::OutputFidelity& output : report->outputs) {
+    outputs.append(
+        nb::make_tuple(output.name, output.decibels, output.unpromoted_decibels, output.agreement));
+  }
+  nb::list layers;
+  for (const compiler::Fidelity& layer : report->layers) {
+    layers.append(nb::make_tuple(layer.name, layer.decibels));
+  }
+  nb::list promotions;
+  for (const compiler::Promotion& layer : report->promotions) {
+    promotions.append(nb::make_tuple(layer.name, name_of(layer.type), layer.decibels, layer.bytes));
+  }
+  return nb::make_tuple(
+      outputs, layers, promotions, report->warnings,
+      nb::make_tuple(report->calibration_samples, report->held_out_samples, report->aim_decibels,
+                     report->promotion_count, report->promotion_bytes, report->int8_macs,
+                     report->int16_macs, report->float_macs));
 }
 
-/// With the calibration's report of outputs and of layers.
-std::tuple<Session, Fidelities, Fidelities> compile(const ModelFile& model,
-                                                    const Options& options) {
-  const nb::gil_scoped_release unlocked;
-  compiler::Compiled compiled = compiler::compile_model(with_own_weights(model), options);
-  return {Session(std::move(compiled.plan)), pairs_of(compiled.calibration.outputs),
-          pairs_of(compiled.calibration.layers)};
+/// With the whole of calibration's report, of which the plan keeps less.
+std::pair<Session, nb::object> compile(const ModelFile& model, const Options& options) {
+  compiler::Compiled compiled = [&] {
+    const nb::gil_scoped_release unlocked;
+    return compiler::compile_model(with_own_weights(model), options);
+  }();
+  return {Session(std::move(compiled.plan)), fields_of(compiler::totalled(compiled.calibration))};
 }
 
 nb::list ports(const Plan& plan, std::size_t count, TensorInfo (Plan::*port)(std::size_t) const) {
@@ -203,8 +233,14 @@ nb::list run(Session& session, const Feeds& feeds) {
     session.forget_inputs();
     for (const auto& [name, values] : feeds) {
       const auto& [type, shape, bytes] = values;
-      session.set_input(name, type_named(type), shape,
-                        {reinterpret_cast<const std::byte*>(bytes.data()), bytes.size()});
+      const Result<std::size_t> index = session.plan().find_input(name);
+      if (const TensorInfo port = index ? session.plan().input(*index) : TensorInfo();
+          port.source == Source::State && engine::stands_for(port, type_named(type))) {
+        session.set_input(name, engine::quantised(array_of(values), port));
+      } else {
+        session.set_input(name, type_named(type), shape,
+                          {reinterpret_cast<const std::byte*>(bytes.data()), bytes.size()});
+      }
     }
     session.run();
   }
@@ -214,6 +250,28 @@ nb::list run(Session& session, const Feeds& feeds) {
         nb::bytearray(session.output_bytes(index).data(), session.output_bytes(index).size()));
   }
   return outputs;
+}
+
+/// The sequence's length, and each output's bytes.
+std::pair<std::size_t, nb::list> run_sequence(Session& session, const Feeds& stacks) {
+  engine::Feeds feeds(session.plan());
+  for (const auto& [name, values] : stacks) {
+    feeds.add(name, array_of(values));
+  }
+  const std::optional<std::size_t> length = feeds.length();
+  if (!length) {
+    compiler::refuse("a sequence needs one more leading axis on an input, but none has it");
+  }
+  const std::vector<compiler::Array> results = [&] {
+    const nb::gil_scoped_release unlocked;
+    session.forget_inputs();
+    return feeds.run(session);
+  }();
+  nb::list outputs;
+  for (const compiler::Array& result : results) {
+    outputs.append(nb::bytearray(result.bytes.data(), result.bytes.size()));
+  }
+  return {*length, outputs};
 }
 
 void bind_session(nb::module_& module) {
@@ -249,7 +307,11 @@ void bind_session(nb::module_& module) {
              return ports(session.plan(), session.plan().output_count(), &Plan::output);
            })
       .def("reset_state", &Session::reset_state)
-      .def("run", run);
+      .def(
+          "report",
+          [](const Session& session) { return fields_of(compiler::stored_report(session.plan())); })
+      .def("run", run)
+      .def("run_sequence", run_sequence);
 }
 
 /// Refusals and failures become ingot.Error, with any stray bytes of a name escaped.
@@ -274,6 +336,7 @@ NB_MODULE(_native, module) {
   module.attr("Error") = nb::handle(error);
   nb::register_exception_translator(translate, error);
   module.attr("version") = INGOT_VERSION;
+  bind_calibration(module);
   bind_options(module);
   bind_session(module);
   bind_model(module);

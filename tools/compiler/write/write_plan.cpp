@@ -8,6 +8,7 @@
 
 #include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
+#include "compiler/write/stored_report.hpp"
 #include "ingot/detail/format/container.hpp"
 #include "ingot/detail/format/ports.hpp"
 
@@ -44,18 +45,6 @@ auto write_operands(Writer& writer, const Program& program, const std::vector<Ac
   return writer.CreateVectorOfStructs(operands);
 }
 
-/// Some exporters' names run to hundreds of bytes of flash. The end is the telling part.
-std::string_view shortened(std::string_view name) {
-  constexpr std::size_t longest = 40;
-  if (name.size() > longest) {
-    name.remove_prefix(name.size() - longest);
-    while (!name.empty() && (static_cast<unsigned char>(name.front()) & 0xC0U) == 0x80U) {
-      name.remove_prefix(1);  // the rest of a UTF-8 character that was cut
-    }
-  }
-  return name;
-}
-
 template <class T>
 const T* pointer_to(const std::optional<T>& value) {
   return value ? &*value : nullptr;
@@ -80,7 +69,7 @@ auto write_step(Writer& writer, const Program& program, const Step& step,
                 flatbuffers::Offset<void> parameters) {
   const auto inputs = write_operands(writer, program, step.inputs);
   const auto outputs = write_operands(writer, program, step.outputs);
-  const std::string_view name = shortened(step.name);
+  const std::string_view name = stored_name(step.name);
   const auto text = writer.CreateSharedString(name.data(), name.size());
   std::optional<schema::Scratch> scratch;
   if (step.scratch) {
@@ -129,6 +118,23 @@ auto write_constants(Writer& writer, Program& program, std::size_t bytes) {
   return constants;
 }
 
+flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> write_report(
+    Writer& writer, const Program& program, const std::optional<TotalledReport>& report) {
+  if (!report) {
+    return {};
+  }
+  std::vector<std::string_view> names;
+  for (const ProgramPort& port : program.outputs) {
+    names.emplace_back(port.name);
+  }
+  for (const Step& step : program.steps) {
+    names.push_back(stored_name(step.name));
+  }
+  const std::vector<std::uint8_t> bytes = encode_report(*report, std::move(names));
+  writer.ForceVectorAlignment(bytes.size(), 1, sizeof(std::int64_t));
+  return writer.CreateVector(bytes);
+}
+
 /// The oldest format that has each kind of step, so that older firmware takes what it can run.
 std::uint32_t least_version(const Program& program) {
   static_assert(detail::format_version == 4);
@@ -144,7 +150,7 @@ std::uint32_t least_version(const Program& program) {
 
 }  // namespace
 
-AlignedBytes write_plan(Program program) {
+AlignedBytes write_plan(Program program, const CalibrationReport& report) {
   if (program.arena_bytes > std::int64_t{detail::max_bytes}) {
     refuse("the arena would take {} MiB; the limit is 2048", program.arena_bytes >> 20);
   }
@@ -173,10 +179,11 @@ AlignedBytes write_plan(Program program) {
   constexpr std::size_t most_notes = 16;
   program.notes.resize(std::min(program.notes.size(), most_notes));
   const auto notes = writer.CreateVectorOfStrings(program.notes);
+  const auto nested_report = write_report(writer, program, totalled(report));
   schema::FinishSizePrefixedPlanBuffer(
       writer, schema::CreatePlan(writer, least_version(program), target, program.arena_bytes,
                                  program.threads, inputs, outputs, steps, constants, notes,
-                                 program.target->pipeline));
+                                 program.target->pipeline, nested_report));
 
   const Span<const std::byte> sealed{reinterpret_cast<const std::byte*>(writer.GetBufferPointer()),
                                      writer.GetSize()};

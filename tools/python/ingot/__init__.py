@@ -10,6 +10,7 @@ from ._compile import Frame, compile
 from ._native import Error
 from ._native import version as __version__
 from ._plan import Plan, Tensor
+from ._report import LayerFidelity, OutputFidelity, Promotion, Report
 from ._runtime import (
     ExecutionMode,
     ExecutionOrder,
@@ -23,20 +24,25 @@ from ._runtime import (
     set_default_logger_severity,
 )
 from ._session import InferenceSession, NodeArg
-from ._warnings import PerformanceWarning, RepairWarning
+from ._warnings import CalibrationWarning, PerformanceWarning, RepairWarning
 
 __all__ = [
+    "CalibrationWarning",
     "Error",
     "ExecutionMode",
     "ExecutionOrder",
     "Frame",
     "GraphOptimizationLevel",
     "InferenceSession",
+    "LayerFidelity",
     "ModelMetadata",
     "NodeArg",
+    "OutputFidelity",
     "PerformanceWarning",
     "Plan",
+    "Promotion",
     "RepairWarning",
+    "Report",
     "RunOptions",
     "SessionOptions",
     "Tensor",

@@ -1,7 +1,8 @@
 """`ingot compile` as a function."""
 
+import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,7 +23,8 @@ from ._arguments import (
     wrong,
 )
 from ._plan import Plan
-from ._warnings import RepairWarning, warn
+from ._report import as_report
+from ._warnings import CalibrationWarning, RepairWarning, warn
 
 _LARGEST = 2**32 - 1
 
@@ -58,19 +60,31 @@ def _shape(name: str, sizes: Sequence[int]) -> list[int]:
     return [whole_number(f"each size of {name!r}", size, 0, _LARGEST) for size in sizes]
 
 
-def _calibrate(options: _native.Options, samples: Samples, keep_float: list[str]) -> None:
+def _calibration(samples: Samples) -> _native.Calibration:
     if isinstance(samples, str | os.PathLike):
-        options.calibrate(os.fsdecode(samples), keep_float)
-        return
+        return _native.Calibration(os.fsdecode(samples))
     if not isinstance(samples, Iterable) or isinstance(samples, Mapping | bytes):
         raise wrong("int8", "a folder, or a list of arrays or of dicts of arrays", samples)
-    named = (by_name("a sample", s) if isinstance(s, Mapping) else {"": s} for s in samples)
-    # Each is copied, as a generator may fill one buffer again and again.
-    feeds = [
-        {name: as_values(as_array("each sample", given).copy()) for name, given in sample.items()}
-        for sample in named
-    ]
-    options.calibrate(feeds, keep_float)
+    # A generator may fill one buffer again and again, so what it yields is copied.
+    is_lasting = isinstance(samples, list | tuple | np.ndarray)
+    feeds = []
+    for sample in samples:
+        named = by_name("a sample", sample) if isinstance(sample, Mapping) else {"": sample}
+        arrays = {name: as_array("each sample", given) for name, given in named.items()}
+        feeds.append(
+            {
+                name: as_values(array if is_lasting else array.copy())
+                for name, array in arrays.items()
+            }
+        )
+    return _native.Calibration(feeds)
+
+
+def _decibels(quality: float) -> float:
+    is_number = isinstance(quality, int | float | np.integer | np.floating)
+    if not is_number or isinstance(quality, bool) or not 0 < quality < math.inf:
+        raise wrong("quality", "a finite number of decibels above 0", quality)
+    return float(quality)
 
 
 def compile(
@@ -86,6 +100,10 @@ def compile(
     camera_rows: bool = False,
     int8: Samples | None = None,
     keep_float: str | Sequence[str] = (),
+    quality: float | None = None,
+    no_promotion: bool = False,
+    insist: bool = False,
+    progress: Callable[[str, int, int], object] | None = None,
     int8_io: bool = False,
     keep_channels: bool = False,
     optimize: Literal["speed", "memory"] = "speed",
@@ -99,8 +117,9 @@ def compile(
 
     The arguments mean what the options of `ingot compile` do, and give the same plan. `states`
     maps an input to the output that becomes its next value. `int8` is a folder, or the samples
-    themselves: each a dict of arrays by name, or one array for a model of one input. Each
-    repair is a `RepairWarning`.
+    themselves: each a dict of arrays by name, or one array for a model of one input. While it
+    calibrates, `progress` is called with a stage, how much of it is done, and out of how much. Each
+    repair is a `RepairWarning`, and each of calibration's doubts a `CalibrationWarning`.
     """
     options = _native.Options()
     options.target = "" if target is None else one_name("target", target)
@@ -131,21 +150,40 @@ def compile(
         options.arena_limit = whole_number("arena_limit", arena_limit, 0, _LARGEST)
     options.int8_io = bool(int8_io)
     options.removes_channels = not keep_channels
+    kept = name_list("keep_float", keep_float)
     if int8 is not None:
-        _calibrate(options, int8, name_list("keep_float", keep_float))
-    elif name_list("keep_float", keep_float):
-        raise wrong("int8", "given with keep_float", int8)
+        calibration = _calibration(int8)
+        calibration.keep_float = kept
+        if quality is not None:
+            calibration.quality = _decibels(quality)
+        calibration.promotes = not no_promotion
+        calibration.insists = bool(insist)
+        if callable(progress):
+            calibration.set_progress(progress)
+        elif progress is not None:
+            raise wrong("progress", "a function of a stage and two counts", progress)
+        options.calibrate(calibration)
+    for name, is_given in {
+        "keep_float": kept,
+        "quality": quality is not None,
+        "no_promotion": no_promotion,
+        "insist": insist,
+    }.items():
+        if is_given and int8 is None:
+            raise wrong("int8", f"given with {name}", int8)
     plan = compile_loaded(_native.Model(model_source(model)), options)
     if isinstance(int8, str | os.PathLike):
         plan._sources += _native.sample_files(os.fsdecode(int8))
     for note in plan.notes:
         warn(note, RepairWarning)
+    for doubt in plan.report.warnings if plan.report else ():
+        warn(doubt, CalibrationWarning)
     return plan
 
 
 def compile_loaded(model: _native.Model, options: _native.Options) -> Plan:
-    session, output_decibels, layer_decibels = _native.compile(model, options)
+    session, report = _native.compile(model, options)
     plan = Plan(session)
-    plan.output_decibels, plan.layer_decibels = dict(output_decibels), dict(layer_decibels)
+    plan.report = as_report(report)
     plan._sources = model.sources()
     return plan

@@ -1,16 +1,22 @@
 """A compiled plan, ready to save or to run on this machine."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
 from ._arguments import Array, Feeds, as_array, as_values, by_name
 from ._lock import ProcessLock
+from ._report import Report, as_report
 from ._warnings import PerformanceWarning, warn
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,16 @@ class Tensor:
     is_state: bool
     scale: float
     zero_point: int
+
+
+def _as_input(name: str, given: ArrayLike, tensor: Tensor | None) -> Array:
+    """Floats for quantised state stay floats even if they are whole, to be scaled."""
+    what = f"input {name!r}"
+    if tensor and tensor.is_state and tensor.scale:
+        array = as_array(what, given)
+        if array.dtype.kind == "f":
+            return array
+    return as_array(what, given, tensor.dtype if tensor else None)
 
 
 class Plan:
@@ -45,10 +61,21 @@ class Plan:
         self.target = self._session.target()
         #: The repairs that the compiler made.
         self.notes = tuple(self._session.notes())
-        #: From `compile` with `int8`: each output's signal over its error against float.
-        self.output_decibels: dict[str, float] = {}
-        #: Likewise for each layer's own rounding, worst first.
-        self.layer_decibels: dict[str, float] = {}
+
+    @cached_property
+    def report(self) -> Report | None:
+        """What calibration measured and chose; None unless the plan was compiled with `int8`."""
+        return as_report(self._session.report())
+
+    @property
+    def output_decibels(self) -> dict[str, float]:
+        """From the report: each output's signal over its error against float."""
+        return {each.name: each.decibels for each in self.report.outputs} if self.report else {}
+
+    @property
+    def layer_decibels(self) -> dict[str, float]:
+        """Likewise for each layer's own rounding, worst first."""
+        return {each.name: each.decibels for each in self.report.layers} if self.report else {}
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Plan":
@@ -70,11 +97,33 @@ class Plan:
 
     def run(self, feeds: Feeds) -> dict[str, Array]:
         """Takes every input but state, and returns new arrays by name, in the model's order."""
-        types = {tensor.name: tensor.dtype for tensor in self.inputs}
-        values = {
-            name: as_values(as_array(f"input {name!r}", given, types.get(name)))
+        values = {name: as_values(array) for name, array in self._arrays(feeds).items()}
+        return self._named(self._in_turn(lambda: self._session.run(values)))
+
+    def run_sequence(self, stacks: Feeds) -> dict[str, Array]:
+        """Runs in turn the inputs that lie along one more leading axis, and stacks the outputs.
+
+        State goes on from where it is, or from the value given without that axis. Any other input
+        without it is the same in every run.
+        """
+        values = {name: as_values(array) for name, array in self._arrays(stacks).items()}
+        length, outputs = self._in_turn(lambda: self._session.run_sequence(values))
+        return self._named(outputs, length)
+
+    def _arrays(self, feeds: Feeds) -> dict[str, Array]:
+        inputs = {tensor.name: tensor for tensor in self.inputs}
+        return {
+            name: _as_input(name, given, inputs.get(name))
             for name, given in by_name("the feeds", feeds).items()
         }
+
+    def _named(self, outputs: list[bytearray], *leading: int) -> dict[str, Array]:
+        return {
+            tensor.name: np.frombuffer(output, tensor.dtype).reshape((*leading, *tensor.shape))
+            for tensor, output in zip(self.outputs, outputs, strict=True)
+        }
+
+    def _in_turn(self, run: Callable[[], _Result]) -> _Result:
         if self._slowdown:
             warn(self._slowdown, PerformanceWarning)
             self._slowdown = ""
@@ -83,13 +132,9 @@ class Plan:
                 raise _native.Error("a fork cut a run short and spoilt the state; call reset_state")
             try:
                 self._is_running = True
-                outputs = self._session.run(values)
+                return run()
             finally:
                 self._is_running = False
-        return {
-            tensor.name: np.frombuffer(output, tensor.dtype).reshape(tensor.shape)
-            for tensor, output in zip(self.outputs, outputs, strict=True)
-        }
 
     def reset_state(self) -> None:
         """Zeroes the inputs that `states` carries from one run to the next."""

@@ -1,4 +1,4 @@
-"""What the command prints as notes."""
+"""What the command prints as notes and warnings."""
 
 import inspect
 import warnings
@@ -10,6 +10,10 @@ class RepairWarning(UserWarning):
 
 class PerformanceWarning(UserWarning):
     """A plan runs on portable kernels, which are many times slower than tuned ones."""
+
+
+class CalibrationWarning(UserWarning):
+    """Calibration has doubts about its samples or its result."""
 
 
 def warn(message: str, category: type[Warning]) -> None:
