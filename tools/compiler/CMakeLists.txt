@@ -1,6 +1,7 @@
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
 
 # Constants are folded by the portable kernels, uncontracted, so that every host writes one plan.
 function(ingot_compiler_library name)
@@ -32,6 +33,7 @@ ingot_copy_privately(${generated}/fresh/report_generated.h ${generated}/report_g
 
 # From a graph of primitives to a plan; it needs neither protobuf nor ONNX.
 ingot_compiler_library(ingot_back_end ${back_end} ${CMAKE_CURRENT_BINARY_DIR}/host.cpp)
+target_link_libraries(ingot_back_end PRIVATE Threads::Threads)
 target_include_directories(ingot_back_end SYSTEM PRIVATE ${generated})
 
 ingot_compiler_library(ingot_compiler ${front_end})

@@ -15,6 +15,9 @@ namespace ingot::compiler {
 namespace {
 
 bool becomes_integer(const Graph& graph, const Options& options) {
+  if (options.int16_io && (!options.int8 || options.int8_io)) {
+    refuse("--int16-io needs --int8, and excludes --int8-io");
+  }
   if (!options.int8 && !options.int8_io) {
     return options.optimise && is_quantised(graph);
   }
@@ -27,15 +30,14 @@ bool becomes_integer(const Graph& graph, const Options& options) {
 }
 
 CalibrationReport quantise_graph(Graph& graph, const Options& options) {
-  std::optional<Calibrator> calibrator;
+  CalibrationReport report;
   if (options.int8) {
-    calibrator.emplace(graph, *options.int8, options.int8_io);
-  }
-  if (options.int8_io) {
+    report = calibrate(graph, *options.int8, options.port_type());
+  } else if (options.int8_io) {
     quantise_ports(graph);
   }
   make_integer(graph);
-  return calibrator ? calibrator->report(graph) : CalibrationReport();
+  return report;
 }
 
 }  // namespace

@@ -86,6 +86,8 @@ struct Options {
   std::optional<Calibration> int8;
   /// The float inputs and outputs of a quantised model become Int8.
   bool int8_io = false;
+  /// With `int8`, they become Int16 instead.
+  bool int16_io = false;
   /// False keeps the channels that are provably constant or unused.
   bool removes_channels = true;
 
@@ -95,6 +97,10 @@ struct Options {
 
   /// False leaves out every optimising pass and runs layers whole: the baseline for tests.
   bool optimise = true;
+
+  std::optional<Type> port_type() const {
+    return int8_io || int16_io ? std::optional(int8_io ? Type::Int8 : Type::Int16) : std::nullopt;
+  }
 };
 
 }  // namespace ingot::compiler

@@ -120,6 +120,7 @@ void bind_options(nb::module_& module) {
       .def_rw("arena_limit", &Options::arena_limit)
       .def_rw("threads", &Options::threads)
       .def_rw("int8_io", &Options::int8_io)
+      .def_rw("int16_io", &Options::int16_io)
       .def_rw("removes_channels", &Options::removes_channels)
       .def("calibrate",
            [](Options& options, const Calibration& calibration) { options.int8 = calibration; })

@@ -10,7 +10,9 @@ namespace ingot::compiler {
 /// Disjoint sets of a graph's tensors, each of which starts alone.
 class TensorSets {
  public:
-  explicit TensorSets(const Graph& graph) : parents_(graph.tensors.size()) {
+  explicit TensorSets(const Graph& graph) : TensorSets(graph.tensors.size()) {}
+  /// Of anything else that is numbered from zero.
+  explicit TensorSets(std::size_t count) : parents_(count) {
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 

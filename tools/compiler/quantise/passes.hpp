@@ -15,8 +15,8 @@ void make_integer(Graph& graph);
 /// Gives each integer input and output the scale and zero point that the graph reads into it.
 void describe_quantised_ports(Graph& graph);
 /// Whether that input or output of the graph is Float32 and no part of its state.
-bool may_become_int8(const Graph& graph, const Port& port);
-/// Makes such ports Int8, with the scale at which the graph rounds them or else with their own.
+bool may_become_integer(const Graph& graph, const Port& port);
+/// Makes such ports Int8, with the scale at which the graph rounds them.
 void quantise_ports(Graph& graph);
 /// Removes the changes of sign that a file's UInt16 tensors brought, but for those at its ports.
 void cancel_sign_flips(Graph& graph);

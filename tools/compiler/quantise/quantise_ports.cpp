@@ -8,8 +8,7 @@
 namespace ingot::compiler {
 namespace {
 
-/// Takes the meaning that the graph itself gives the port's values, if it has one. False if the
-/// port stays as it is.
+/// Takes the meaning that the graph gives the port's values. False if the port stays as it is.
 bool find_meaning(Graph& graph, Port& port, const char* role) {
   for (const Node& node : graph.nodes) {
     if (node.as<op::Quantise>() != nullptr && node.inputs[0] == port.tensor) {
@@ -33,7 +32,7 @@ void quantise_input(Graph& graph, Port& input) {
 
 }  // namespace
 
-bool may_become_int8(const Graph& graph, const Port& port) {
+bool may_become_integer(const Graph& graph, const Port& port) {
   const auto is_state = [&](const Port& input) {
     return input.source == Source::State &&
            (&input == &port || &graph.outputs[input.fed_by] == &port);
@@ -45,13 +44,13 @@ bool may_become_int8(const Graph& graph, const Port& port) {
 void quantise_ports(Graph& graph) {
   move_conversions(graph);
   for (Port& input : graph.inputs) {
-    if (may_become_int8(graph, input) && find_meaning(graph, input, "input")) {
+    if (may_become_integer(graph, input) && find_meaning(graph, input, "input")) {
       quantise_input(graph, input);
     }
   }
   Builder builder(graph);
   for (Port& output : graph.outputs) {
-    if (may_become_int8(graph, output) && find_meaning(graph, output, "output")) {
+    if (may_become_integer(graph, output) && find_meaning(graph, output, "output")) {
       builder.set_name(output.name);
       output.tensor = quantise(builder.value(output.tensor), output.quantisation).id();
     }

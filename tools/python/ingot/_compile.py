@@ -105,6 +105,7 @@ def compile(
     insist: bool = False,
     progress: Callable[[str, int, int], object] | None = None,
     int8_io: bool = False,
+    int16_io: bool = False,
     keep_channels: bool = False,
     optimize: Literal["speed", "memory"] = "speed",
     arena_limit: int | None = None,
@@ -149,6 +150,7 @@ def compile(
     if arena_limit is not None:
         options.arena_limit = whole_number("arena_limit", arena_limit, 0, _LARGEST)
     options.int8_io = bool(int8_io)
+    options.int16_io = bool(int16_io)
     options.removes_channels = not keep_channels
     kept = name_list("keep_float", keep_float)
     if int8 is not None:

@@ -43,6 +43,7 @@ class Options:
     arena_limit: int | None
     threads: int
     int8_io: bool
+    int16_io: bool
     removes_channels: bool
     def calibrate(self, calibration: Calibration, /) -> None: ...
     def optimize_for_memory(self) -> None: ...

@@ -5,101 +5,190 @@
 #include <utility>
 
 #include "compiler/evaluate.hpp"
-#include "compiler/graph/expressions.hpp"
+#include "compiler/quantise/calibrate/cost.hpp"
+#include "compiler/quantise/calibrate/observation.hpp"
+#include "compiler/quantise/patterns.hpp"
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler {
+namespace {
 
-SampleSource::SampleSource(const Graph& graph, const Calibration& calibration)
-    : calibration_(calibration) {
+/// A quarter, but no more than can be kept in memory and run many times over.
+std::size_t count_held_out(const Graph& graph, std::size_t samples) {
+  constexpr std::int64_t always_affordable = 8;
+  constexpr std::int64_t most = 1024;
+  constexpr std::int64_t most_work = 4'000'000'000;
+  constexpr std::int64_t most_bytes = 8 << 20;
+  constexpr std::size_t fewest_to_split = 8;
+  std::int64_t bytes = 1;
+  for (const Port& input : graph.inputs) {
+    const Tensor& tensor = graph[input.tensor];
+    bytes += input.source == Source::State ? -tensor.bytes() : tensor.bytes();
+  }
+  for (const Port& output : graph.outputs) {
+    bytes += graph[output.tensor].bytes();
+  }
+  const std::int64_t affordable = std::clamp(
+      std::min(most_work / work_of(graph), most_bytes / std::max<std::int64_t>(bytes, 1)),
+      always_affordable, most);
+  return samples < fewest_to_split ? 0 : std::min<std::size_t>(samples / 4, affordable);
+}
+
+template <class Integer>
+Array quantised_array(const Array& reals, Quantisation to) {
+  std::vector<Integer> integers;
+  for (const float real : view_as<float>(reals.bytes)) {
+    integers.push_back(static_cast<Integer>(quantised_value(real, to)));
+  }
+  return Array::of(reals.shape, integers);
+}
+
+Array dequantised_array(const Array& integers, Quantisation from) {
+  std::vector<float> reals = floats_of(integers);
+  for (float& real : reals) {
+    real = (real - static_cast<float>(from.zero_point)) * from.scale;
+  }
+  return Array::of(integers.shape, reals);
+}
+
+/// Runs a graph on one sample after another.
+class Sequence {
+ public:
+  Sequence(Graph graph, const std::vector<TensorId>& watched)
+      : input_ports_(graph.inputs),
+        output_ports_(graph.outputs),
+        evaluator_(watching(graph, watched)) {
+    for (const Port& port : input_ports_) {
+      const Tensor& tensor = graph[port.tensor];
+      inputs_.push_back({tensor.type, tensor.shape, Bytes(tensor.bytes())});
+    }
+  }
+
+  std::vector<Array> run(const std::vector<Array>& sample) {
+    for (std::size_t index = 0, next = 0; index < inputs_.size(); ++index) {
+      if (const Port& port = input_ports_[index]; port.source != Source::State) {
+        const Array& given = sample[next++];
+        inputs_[index] = given.type == inputs_[index].type ? given
+                         : port.quantisation.type == Type::Int8
+                             ? quantised_array<std::int8_t>(given, port.quantisation)
+                             : quantised_array<std::int16_t>(given, port.quantisation);
+      }
+    }
+    std::vector<Array> outputs = evaluator_.run(inputs_);
+    for (std::size_t index = 0; index < inputs_.size(); ++index) {
+      if (input_ports_[index].source == Source::State) {
+        inputs_[index] = outputs[input_ports_[index].fed_by];
+      }
+    }
+    for (std::size_t index = 0; index < output_ports_.size(); ++index) {
+      if (const Quantisation meaning = output_ports_[index].quantisation; meaning.scale != 0) {
+        outputs[index] = dequantised_array(outputs[index], meaning);
+      }
+    }
+    return outputs;
+  }
+
+ private:
+  static const Graph& watching(Graph& graph, const std::vector<TensorId>& watched) {
+    for (Port& port : graph.inputs) {
+      port.source = Source::Arena;
+    }
+    for (const TensorId id : watched) {
+      graph.outputs.push_back({"", id});
+    }
+    return graph;
+  }
+
+  std::vector<Port> input_ports_;
+  std::vector<Port> output_ports_;
+  Evaluator evaluator_;
+  std::vector<Array> inputs_;
+};
+
+}  // namespace
+
+bool has_state(const Graph& graph) {
+  return std::any_of(graph.inputs.begin(), graph.inputs.end(),
+                     [](const Port& input) { return input.source == Source::State; });
+}
+
+SampleSource::SampleSource(const Graph& graph, const Calibration& calibration) {
   for (const Port& port : graph.inputs) {
     if (port.source != Source::State) {
       inputs_.push_back({port.name, graph[port.tensor].type, graph[port.tensor].shape});
     }
   }
   samples_ = calibration.open(inputs_);
-  if (samples_.count == 0) {
+  const std::size_t count = samples_.count;
+  if (count == 0) {
     refuse("--int8: there are no samples to calibrate on");
+  }
+  // With state, samples follow one another in time, so the end is held out in one piece.
+  const std::size_t held = count_held_out(graph, count);
+  for (std::size_t index = 0; index < held; ++index) {
+    held_out_.push_back(has_state(graph) ? count - held + index : (index + 1) * count / held - 1);
+  }
+  peaks_.resize(inputs_.size());
+  for (std::size_t sample = 0; sample < count; ++sample) {
+    std::vector<Array> arrays;
+    for (std::size_t input = 0; input < inputs_.size(); ++input) {
+      auto [origin, array] = load(sample, input);
+      Peaks& peaks = peaks_[input];
+      peaks.each.push_back(largest_magnitude(floats_of(array)));
+      if (!std::isfinite(peaks.each.back())) {
+        refuse("--int8: {}: it holds a NaN or an infinity", origin);
+      }
+      if (peaks.each.back() > peaks.highest) {
+        peaks.highest = peaks.each.back();
+        peaks.origin_of_highest = origin;
+      }
+      arrays.push_back(std::move(array));
+    }
+    if (held == 0 || std::binary_search(held_out_.begin(), held_out_.end(), sample)) {
+      trials_.push_back(std::move(arrays));
+    }
   }
 }
 
-std::size_t SampleSource::compared() const {
-  constexpr std::size_t most = 16;
-  return std::min(count(), most);
+Calibration::Sample SampleSource::load(std::size_t sample, std::size_t input) const {
+  const Calibration::Input& port = inputs_[input];
+  auto [origin, array] = samples_.load(sample, input);
+  if (array.type == Type::Float64 && port.type == Type::Float32) {
+    array = Array::of(array.shape, floats_of(array));
+  }
+  const bool lacks_batch = !port.shape.empty() && port.shape[0] == 1 &&
+                           array.shape == Shape(port.shape.begin() + 1, port.shape.end());
+  if (array.type != port.type || (array.shape != port.shape && !lacks_batch)) {
+    refuse("--int8: {}: input {} is {} {}, but got {} {}", origin, quote(port.name),
+           name_of(port.type), to_string(port.shape), name_of(array.type), to_string(array.shape));
+  }
+  return {std::move(origin), std::move(array)};
 }
 
 std::vector<Array> SampleSource::load(std::size_t sample) const {
   std::vector<Array> arrays;
-  for (std::size_t index = 0; index < inputs_.size(); ++index) {
-    const Calibration::Input& input = inputs_[index];
-    auto [origin, array] = samples_.load(sample, index);
-    if (array.type == Type::Float64 && input.type == Type::Float32) {
-      array = Array::of(array.shape, floats_of(array));
-    }
-    const bool lacks_batch = !input.shape.empty() && input.shape[0] == 1 &&
-                             array.shape == Shape(input.shape.begin() + 1, input.shape.end());
-    if (array.type != input.type || (array.shape != input.shape && !lacks_batch)) {
-      refuse("--int8: {}: input {} is {} {}, but got {} {}", origin, quote(input.name),
-             name_of(input.type), to_string(input.shape), name_of(array.type),
-             to_string(array.shape));
-    }
-    const std::vector<float> values = floats_of(array);
-    if (!std::all_of(values.begin(), values.end(), [](float x) { return std::isfinite(x); })) {
-      refuse("--int8: {}: it holds a NaN or an infinity", origin);
-    }
-    arrays.push_back(std::move(array));
+  for (std::size_t input = 0; input < inputs_.size(); ++input) {
+    arrays.push_back(load(sample, input).values);
   }
   return arrays;
 }
 
-void SampleSource::run(Graph graph, const std::vector<TensorId>& watched, std::size_t samples,
-                       const std::function<void(std::vector<Array>)>& take) {
-  const std::vector<Port> ports = graph.inputs;
-  std::vector<Array> inputs;
-  for (Port& port : graph.inputs) {
-    port.source = Source::Arena;
-    const Tensor& tensor = graph[port.tensor];
-    inputs.push_back({tensor.type, tensor.shape, Bytes(tensor.bytes())});
-  }
-  for (const TensorId id : watched) {
-    graph.outputs.push_back({"", id});
-  }
-  const Evaluator evaluator(graph);
-  for (std::size_t sample = 0; sample < samples; ++sample) {
-    std::vector<Array> fed = load(sample);
-    for (std::size_t index = 0, next = 0; index < ports.size(); ++index) {
-      if (ports[index].source != Source::State) {
-        inputs[index] = as_type(std::move(fed[next++]), inputs[index].type, ports[index]);
-      }
-    }
-    std::vector<Array> outputs = evaluator.run(inputs);
-    for (std::size_t index = 0; index < ports.size(); ++index) {
-      if (ports[index].source == Source::State) {
-        inputs[index] = outputs[ports[index].fed_by];
-      }
-    }
-    take(std::move(outputs));
-    if (calibration_.progress) {
-      calibration_.progress("calibrating", ++runs_, count() + compared());
+void SampleSource::run_calibration(Graph graph, const std::vector<TensorId>& watched,
+                                   const Take& take) const {
+  Sequence sequence(std::move(graph), watched);
+  for (std::size_t sample = 0; sample < samples_.count; ++sample) {
+    if (!std::binary_search(held_out_.begin(), held_out_.end(), sample)) {
+      take(sequence.run(load(sample)));
     }
   }
 }
 
-std::vector<float> floats_of(const Array& array) {
-  Graph graph;
-  return Builder(graph).constant(array).floats();
-}
-
-Array as_type(Array array, Type type, const Port& port) {
-  if (array.type == type) {
-    return array;
+void SampleSource::run_trials(Graph graph, const std::vector<TensorId>& watched, std::size_t count,
+                              const Take& take) const {
+  Sequence sequence(std::move(graph), watched);
+  for (std::size_t trial = 0; trial < count; ++trial) {
+    take(sequence.run(trials_[trial]));
   }
-  Graph graph;
-  Builder builder(graph);
-  const Value x = builder.input("", array.type, array.shape);
-  builder.output(
-      "", type == Type::Int8 ? quantise(x, port.quantisation) : dequantise(x, port.quantisation));
-  return Evaluator(graph).run({std::move(array)}).front();
 }
 
 }  // namespace ingot::compiler

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "compiler/graph/graph.hpp"
@@ -9,31 +10,44 @@
 
 namespace ingot::compiler {
 
-/// Checks the user's samples, runs graphs on them, and tells of its progress.
+/// Checks the user's samples, holds some out of calibration, and runs graphs on them.
 class SampleSource {
  public:
+  /// Gets a run's outputs, followed by the watched tensors. Quantised ports are Float32 there.
+  using Take = std::function<void(std::vector<Array>)>;
+
+  /// The largest magnitudes of one input.
+  struct Peaks {
+    std::vector<double> each;
+    double highest = 0;
+    std::string origin_of_highest;
+  };
+
   SampleSource(const Graph& graph, const Calibration& calibration);
 
-  std::size_t count() const { return samples_.count; }
-  /// How many of them are run again in int8, for the report.
-  std::size_t compared() const;
+  const std::vector<Peaks>& peaks() const { return peaks_; }
+  std::size_t calibration_count() const { return samples_.count - held_out_.size(); }
+  std::size_t held_out_count() const { return held_out_.size(); }
+  /// The trials are the held-out samples, or all if there are too few to hold any out.
+  std::size_t trial_count() const { return trials_.size(); }
 
-  /// Runs the first samples in order, with state that starts at zero and is carried along. `take`
-  /// gets each run's outputs, followed by the watched tensors.
-  void run(Graph graph, const std::vector<TensorId>& watched, std::size_t samples,
-           const std::function<void(std::vector<Array>)>& take);
+  /// These run samples in order, with state that starts at zero and is carried along.
+  void run_calibration(Graph graph, const std::vector<TensorId>& watched, const Take& take) const;
+  void run_trials(Graph graph, const std::vector<TensorId>& watched, std::size_t count,
+                  const Take& take) const;
 
  private:
+  Calibration::Sample load(std::size_t sample, std::size_t input) const;
   std::vector<Array> load(std::size_t sample) const;
 
-  const Calibration& calibration_;
   std::vector<Calibration::Input> inputs_;
   Calibration::Samples samples_;
-  std::size_t runs_ = 0;
+  std::vector<Peaks> peaks_;
+  /// In rising order.
+  std::vector<std::size_t> held_out_;
+  std::vector<std::vector<Array>> trials_;
 };
 
-std::vector<float> floats_of(const Array& array);
-/// Quantises or dequantises the values of a port, if they are not of that type.
-Array as_type(Array array, Type type, const Port& port);
+bool has_state(const Graph& graph);
 
 }  // namespace ingot::compiler

@@ -1,0 +1,52 @@
+#pragma once
+
+// What the float graph's tensors hold on the samples.
+
+#include <algorithm>
+#include <vector>
+
+#include "compiler/graph/graph.hpp"
+
+namespace ingot::compiler {
+
+/// It always holds zero.
+struct Interval {
+  double low = 0;
+  double high = 0;
+
+  double extent() const { return std::max(-low, high); }
+  void add(const Interval& other) {
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
+  }
+};
+
+/// The finite values that one channel has taken.
+struct Observation {
+  Interval range;
+  double count = 0;
+  double nonzero = 0;
+  double sum = 0;
+  double sum_of_squares = 0;
+
+  double mean() const { return count == 0 ? 0 : sum / count; }
+  double mean_square() const { return count == 0 ? 0 : sum_of_squares / count; }
+  double variance() const { return std::max(mean_square() - mean() * mean(), 0.0); }
+  void add(const Observation& other);
+  /// By a positive number.
+  void multiply(double gain);
+};
+
+/// One for each place along a tensor's last axis.
+using Channels = std::vector<Observation>;
+/// For each tensor; empty for those that are not watched.
+using Observations = std::vector<Channels>;
+
+/// Those that the graph computes or is given, and that are Float32 or a convolution's image.
+std::vector<TensorId> watched_tensors(const Graph& graph);
+
+std::vector<float> floats_of(const Array& array);
+void observe(const Array& values, Channels& channels);
+Observation pooled(const Channels& channels);
+
+}  // namespace ingot::compiler

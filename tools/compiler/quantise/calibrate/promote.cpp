@@ -1,0 +1,291 @@
+#include "compiler/quantise/calibrate/promote.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <future>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include "compiler/quantise/calibrate/cost.hpp"
+#include "compiler/quantise/calibrate/progress.hpp"
+#include "compiler/quantise/passes.hpp"
+
+namespace ingot::compiler {
+namespace {
+
+/// A decibel. The last of an error takes many promotions, so this much of it is let be.
+constexpr double leeway = 1.26;
+
+std::int64_t integer_macs(const Calibrated& model, const Precisions& precisions) {
+  const Roles roles = model.roles(precisions);
+  std::int64_t macs = 0;
+  for (std::size_t index = 0; index < model.graph.nodes.size(); ++index) {
+    macs += roles.is_integer[index] ? macs_of(model.graph, model.graph.nodes[index]) : 0;
+  }
+  return macs;
+}
+
+}  // namespace
+
+Promoter::Promoter(const Calibrated& model, const Judge& judge, const Calibration& calibration,
+                   const Precisions& least)
+    : model_(model),
+      judge_(judge),
+      calibration_(calibration),
+      links_(model.graph),
+      chosen_(tried(least, {}, judge.trial_count())),
+      unpromoted_(chosen_.verdict) {}
+
+void Promoter::promote(const Tolerances& tolerances) {
+  if (chosen_.verdict.error <= tolerances.in_8_bits) {
+    return;
+  }
+  Precisions from = chosen_.precisions;
+  Choice wide = tried(from, candidates_for_16_bits(from), judge_.trial_count());
+  Candidates floats;
+  if (wide.verdict.error > tolerances.without_float) {
+    if (std::optional<Choice> mixed = resort_to_float(wide, tolerances.without_float / leeway)) {
+      floats = std::move(mixed->promoted);
+      from = with(from, floats);
+      wide = {mixed->precisions, mixed->verdict, candidates_for_16_bits(from)};
+    }
+  }
+  const double least = wide.verdict.error;
+  const double near_least = least > tolerances.without_float
+                                ? least * leeway
+                                : std::min(least * leeway, tolerances.without_float);
+  wide.promoted = ranked(std::move(wide.promoted), "probing 8-bit tensors");
+  chosen_ = fewest(from, wide, std::max(tolerances.aim, near_least), "choosing 16-bit tensors");
+  chosen_.promoted.insert(chosen_.promoted.end(), floats.begin(), floats.end());
+}
+
+std::optional<Promoter::Choice> Promoter::resort_to_float(const Choice& wide,
+                                                          double tolerance) const {
+  const Choice all = tried(
+      wide.precisions, ranked(candidates_for_float(wide.precisions), "probing weights and 16 bits"),
+      judge_.trial_count());
+  tolerance = std::max(tolerance, all.verdict.error * leeway);
+  Choice choice = fewest(wide.precisions, all, tolerance, "choosing float layers");
+  const bool is_integer_still =
+      10 * integer_macs(model_, choice.precisions) >= integer_macs(model_, wide.precisions);
+  return is_integer_still && !choice.promoted.empty() ? std::optional(std::move(choice))
+                                                      : std::nullopt;
+}
+
+Promoter::Candidate Promoter::site_candidate(const Site& site, const Roles& roles, Type to) const {
+  const Graph& graph = model_.graph;
+  std::set<std::size_t> touching;
+  Candidate candidate{{{}, to}};
+  for (const TensorId id : site.tensors) {
+    touching.insert(links_.readers[id].begin(), links_.readers[id].end());
+    touching.insert(links_.makers[id].value_or(graph.nodes.size()));
+    candidate.promotion.bytes = std::max(candidate.promotion.bytes, graph[id].count());
+  }
+  touching.erase(graph.nodes.size());
+  for (const std::size_t index : touching) {
+    if (roles.is_integer[index]) {
+      candidate.work += work_of(graph, graph.nodes[index]);
+      candidate.nodes.push_back(index);
+    }
+  }
+  if (!candidate.nodes.empty()) {
+    candidate.promotion.name = graph.nodes[candidate.nodes.front()].name;
+  }
+  const Type probed = to == Type::Int16 ? Type::Int8 : Type::Int16;
+  candidate.probe = [this, site, probed] {
+    return model_.with_rounded(site, probed, judge_.watched());
+  };
+  return candidate;
+}
+
+Promoter::Candidates Promoter::candidates_for_16_bits(const Precisions& precisions) const {
+  const Roles roles = model_.roles(precisions);
+  Candidates candidates;
+  for (const Site& site : roles.sites) {
+    if (model_.type_of(site, precisions) == Type::Int8 && !site.is_port) {
+      candidates.push_back(site_candidate(site, roles, Type::Int16));
+      candidates.back().nodes.clear();
+      candidates.back().tensors = site.tensors;
+    }
+  }
+  return candidates;
+}
+
+Promoter::Candidates Promoter::candidates_for_float(const Precisions& precisions) const {
+  const Graph& graph = model_.graph;
+  const Roles roles = model_.roles(precisions);
+  const auto weight_count = [&](std::size_t node) {
+    return model_.weights[node] ? graph[graph.nodes[node].inputs[1]].count() : 0;
+  };
+  Candidates candidates;
+  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
+    if (roles.is_integer[index] && model_.weights[index]) {
+      candidates.push_back(
+          {{graph.nodes[index].name, Type::Float32},
+           {},
+           {index},
+           0,
+           work_of(graph, graph.nodes[index]),
+           [this, index] { return model_.with_rounded(index, judge_.watched()); }});
+    }
+  }
+  for (const Site& site : roles.sites) {
+    if (model_.type_of(site, precisions) == Type::Int16 && !site.is_port) {
+      candidates.push_back(site_candidate(site, roles, Type::Float32));
+    }
+  }
+  for (Candidate& candidate : candidates) {
+    candidate.promotion.bytes = 0;
+    for (const std::size_t node : candidate.nodes) {
+      candidate.promotion.bytes += 3 * weight_count(node);
+    }
+    // Flash is as dear as time.
+    candidate.work += candidate.promotion.bytes;
+  }
+  return candidates;
+}
+
+std::size_t Promoter::affordable_trials(std::int64_t work, std::size_t graphs) const {
+  return std::clamp<std::size_t>(work / work_of(model_.graph) / std::max<std::size_t>(graphs, 1), 1,
+                                 judge_.trial_count());
+}
+
+Promoter::Candidates Promoter::ranked(Candidates candidates, std::string_view stage) const {
+  constexpr std::int64_t most_work = 50'000'000'000;
+  const std::size_t trials = affordable_trials(most_work, candidates.size());
+  const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+  // A little for each, so that few are taken rather than many tiny ones.
+  const std::int64_t least_work = work_of(model_.graph) / 500 + 1;
+  Progress progress(calibration_, stage, candidates.size());
+  std::deque<std::future<Verdict>> running;
+  for (std::size_t done = 0; done < candidates.size(); ++done) {
+    while (running.size() < threads && done + running.size() < candidates.size()) {
+      const auto& probe = candidates[done + running.size()].probe;
+      running.push_back(std::async(
+          std::launch::async, [this, &probe, trials] { return judge_.judge(probe(), trials); }));
+    }
+    Candidate& candidate = candidates[done];
+    candidate.error = running.front().get().error;
+    running.pop_front();
+    candidate.promotion.decibels = decibels_of(candidate.error);
+    candidate.work += least_work;
+    progress.advance();
+  }
+  std::stable_sort(
+      candidates.begin(), candidates.end(), [](const Candidate& a, const Candidate& b) {
+        return a.error / static_cast<double>(a.work) > b.error / static_cast<double>(b.work);
+      });
+  return candidates;
+}
+
+Precisions Promoter::with(Precisions precisions, const Candidates& promoted) {
+  for (const Candidate& candidate : promoted) {
+    for (const TensorId id : candidate.tensors) {
+      precisions.has_16_bits[id] = true;
+    }
+    for (const std::size_t node : candidate.nodes) {
+      precisions.is_float[node] = true;
+    }
+  }
+  return precisions;
+}
+
+Promoter::Choice Promoter::tried(const Precisions& from, Candidates promoted,
+                                 std::size_t trials) const {
+  Precisions precisions = with(from, promoted);
+  Graph graph = model_.rounded(precisions, judge_.watched());
+  make_integer(graph);
+  return {std::move(precisions), judge_.judge(std::move(graph), trials), std::move(promoted)};
+}
+
+Promoter::Choice Promoter::fewest(const Precisions& from, const Choice& all, double tolerance,
+                                  std::string_view stage) const {
+  constexpr std::int64_t most_work = 30'000'000'000;
+  constexpr std::size_t removals = 3;
+  const Candidates& ranking = all.promoted;
+  const std::size_t attempts = std::ilogb(ranking.size() + 1) + 1 + removals;
+  // A large model's outputs are many numbers, so a few samples can steer the search.
+  const std::size_t trials = affordable_trials(most_work, attempts);
+  const auto first = [&](std::size_t count) {
+    return Candidates(ranking.begin(), ranking.begin() + static_cast<std::ptrdiff_t>(count));
+  };
+  Choice best = all;
+  Progress progress(calibration_, stage, attempts + 1);
+  const auto accepts = [&](Candidates promoted) {
+    Choice choice = tried(from, std::move(promoted), trials);
+    progress.advance();
+    const bool is_good = choice.verdict.error <= tolerance;
+    if (is_good) {
+      best = std::move(choice);
+    }
+    return is_good;
+  };
+  for (std::size_t too_few = 0; too_few < best.promoted.size();) {
+    if (const std::size_t count = (too_few + best.promoted.size()) / 2; !accepts(first(count))) {
+      too_few = count + 1;
+    }
+  }
+  std::size_t enough = best.promoted.size();
+  // The last one taken may have spared so much that lesser ones before it are needless.
+  for (std::size_t attempt = 0; attempt < removals; ++attempt) {
+    Candidates kept =
+        without_slight(best.promoted, (tolerance - best.verdict.error) / (1U << attempt));
+    if (kept.size() == best.promoted.size() || accepts(std::move(kept))) {
+      break;
+    }
+  }
+  if (trials < judge_.trial_count()) {
+    best = tried(from, std::move(best.promoted), judge_.trial_count());
+    for (std::size_t more = enough / 8 + 1; best.verdict.error > tolerance; more *= 2) {
+      enough += more;
+      best = enough < ranking.size() ? tried(from, first(enough), judge_.trial_count()) : all;
+    }
+  }
+  progress.finish();
+  return best;
+}
+
+Promoter::Candidates Promoter::without_slight(const Candidates& promoted, double slack) {
+  Candidates kept;
+  for (auto each = promoted.rbegin(); each != promoted.rend(); ++each) {
+    if (each->error < slack) {
+      slack -= each->error;
+    } else {
+      kept.insert(kept.begin(), *each);
+    }
+  }
+  return kept;
+}
+
+std::vector<Promotion> Promoter::promotions() const {
+  Candidates promoted = chosen_.promoted;
+  std::stable_sort(promoted.begin(), promoted.end(),
+                   [](const Candidate& a, const Candidate& b) { return a.error > b.error; });
+  std::vector<Promotion> promotions;
+  promotions.reserve(promoted.size());
+  for (const Candidate& candidate : promoted) {
+    promotions.push_back(candidate.promotion);
+  }
+  return promotions;
+}
+
+std::vector<std::string> Promoter::culprits() const {
+  Candidates candidates = candidates_for_16_bits(precisions());
+  const Candidates others = candidates_for_float(precisions());
+  candidates.insert(candidates.end(), others.begin(), others.end());
+  candidates = ranked(std::move(candidates), "finding the cause");
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Candidate& a, const Candidate& b) { return a.error > b.error; });
+  std::vector<std::string> names;
+  for (const Candidate& candidate : candidates) {
+    if (const std::string& name = candidate.promotion.name;
+        std::find(names.begin(), names.end(), name) == names.end()) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace ingot::compiler
