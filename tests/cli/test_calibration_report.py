@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 import pytest
 
-random = np.random.default_rng(9)
-
 
 @pytest.fixture
 def command(save_model: Any) -> list[str]:
     """Compiles a classifier of eight dense layers, whose names are markup."""
+    random = np.random.default_rng(9)
     nodes, weights, source = [], {}, "x"
     for index in range(8):
         weights[f"w{index}"] = np.linalg.qr(random.standard_normal((16, 16)))[0].astype(np.float32)
@@ -123,3 +122,56 @@ def test_a_damaged_report_is_a_warning(ingot: Any, command: list[str], reseal: A
         said = ingot.call("inspect", "model.plan", *form).stderr
         assert said == "warning: the plan's report of its calibration is damaged\n"
     assert ingot.run("model.plan", {"x": np.ones((1, 16))})[0].sum() == pytest.approx(1, abs=0.1)
+
+
+def percentage(share: float) -> str:
+    return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
+
+
+def test_a_higher_quality_promotes_and_says_at_what_cost(ingot: Any, command: list[str]) -> None:
+    printed = ingot.call(*command, "--quality", "36.5 dB").stdout
+    stored = report(ingot)
+    (output,) = stored["outputs"]
+    assert stored["aim_decibels"] == 36.5
+    assert output["unpromoted_decibels"] < 36.5 <= output["decibels"]
+    assert stored["promotion_count"] > 5
+    macs = stored["int8_macs"] + stored["int16_macs"] + stored["float_macs"]
+    for words in (
+        f"calibrated on {stored['calibration_samples']} samples",
+        f"measured on {stored['held_out_samples']} more, held out",
+        "the aim is 36.5 dB",
+        f"with nothing promoted, {output['unpromoted_decibels']:.1f} dB",
+        f"first choice agrees on {percentage(output['agreement'])}",
+        f"promoted {stored['promotion_count']} layers",
+        f"{percentage(stored['int16_macs'] / macs)} of the MACs are at 16 bits",
+        stored["promotions"][0]["name"],
+        f"and {stored['promotion_count'] - 5} more",
+    ):
+        assert words in printed
+
+    page = ingot.call("inspect", "model.plan", "--html").stdout
+    assert not re.search("<[biu]>", page)
+    assert "<rect class='int16'" in page
+    ends = {
+        style: float(x) + float(width)
+        for style, x, width in re.findall(r"class='(\w+)' x='(\S+)' y='\S+' width='(\S+)'", page)
+    }
+    (aim,) = re.findall(r"class='aim' x1='(\S+)'", page)
+    assert ends["unpromoted"] < float(aim) <= ends["met"] + 0.05
+
+
+def test_no_promotion_falls_short_with_a_warning(ingot: Any, command: list[str]) -> None:
+    done = ingot.call(*command, "--quality=60", "--no-promotion")
+    assert "short of the aim" in done.stdout
+    assert "nothing was promoted" in done.stdout
+    stored = report(ingot)
+    assert stored["promotions"] == []
+    assert f"warning: {stored['warnings'][0]}\n  try: " in done.stderr
+    page = ingot.call("inspect", "model.plan", "--html").stdout
+    assert "<rect class='short'" in page
+    assert "<h2>Warnings" in page
+
+
+def test_figures_that_are_not_held_out_say_so(ingot: Any, command: list[str]) -> None:
+    np.save("samples/all.npy", np.load("samples/all.npy")[:1])
+    assert "none was held out" in ingot.call(*command).stdout

@@ -90,6 +90,7 @@ def test_the_report_is_the_commands_and_outlasts_a_file(
         promotion["dtype"] = np.dtype(promotion.pop("type"))
     for copy in plan, module.Plan.load("saved.plan"), pickle.loads(pickle.dumps(plan)):
         fields = dataclasses.asdict(copy.report)
+        fields["warnings"] = tuple(text.splitlines()[0] for text in fields["warnings"])
         assert fields.keys() == expected.keys()
         for key, value in fields.items():
             wanted = expected[key]
@@ -126,3 +127,27 @@ def test_a_sequence_is_its_runs_in_turn(adder: str) -> None:
         plan.run_sequence({"x": x[0]})
     with pytest.raises(module.Error, match="sequence of 2, where input 'sum' has one of 9"):
         plan.run_sequence({"x": x[:2], "sum": expected})
+
+
+def test_a_doubt_is_a_warning(net: Any, samples: np.ndarray) -> None:
+    with pytest.warns(module.CalibrationWarning) as caught:
+        plan = module.compile(net.model, int8=samples, quality=90, no_promotion=True)
+    assert tuple(str(warning.message) for warning in caught) == plan.report.warnings
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.filterwarnings("ignore::ingot.CalibrationWarning")
+def test_floats_for_quantised_state_are_scaled(adder: str) -> None:
+    samples = 4 * random.random((64, 1, 2))
+    plan = module.compile(adder, states={"sum": "next"}, int8=samples, int8_io=True)
+    (output,) = plan.outputs
+    assert (output.dtype, output.zero_point) == (np.int16, 0)
+    zeros = np.full((1, 2), plan.inputs[0].zero_point, np.int8)
+    for start in [[1.0, 2.0]], np.float32([[1, 2]]):
+        for got in (
+            plan.run({"x": zeros, "sum": start})["next"],
+            plan.run_sequence({"x": zeros[None], "sum": start})["next"][0],
+        ):
+            np.testing.assert_allclose(got * output.scale, [[0.5, 1]], atol=0.03)
+    levels = plan.run({"x": zeros, "sum": [[1, 2]]})["next"]
+    np.testing.assert_allclose(levels * output.scale, 0, atol=0.03)

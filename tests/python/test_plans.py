@@ -42,7 +42,7 @@ def test_a_plan_survives_a_file_and_a_pickle(ingot, net):
         net.check(copy.run({"image": net.image}).values())
 
 
-@pytest.mark.filterwarnings("ignore::ingot.RepairWarning")
+@pytest.mark.filterwarnings("ignore::ingot.RepairWarning", "ignore::ingot.CalibrationWarning")
 @pytest.mark.parametrize("name", ["model.onnx", "weights.bin", "samples/x/0.npy"])
 def test_a_plan_is_not_saved_over_what_it_was_made_from(dense, monkeypatch, name):
     Path("samples/x").mkdir(parents=True)

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "compiler/refusal.hpp"
 #include "compiler/target.hpp"
@@ -77,7 +78,7 @@ TEST_CASE("a plan keeps the head of each list of its report, and all the totals"
   CHECK(kept.int8_macs == whole.int8_macs);
   CHECK(kept.int16_macs == 7);
   CHECK(kept.float_macs == 3);
-  CHECK(kept.warnings == whole.warnings);
+  CHECK(kept.warnings == std::vector<std::string>{"few samples"});
 }
 
 TEST_CASE("a plan that was not calibrated has no report") {

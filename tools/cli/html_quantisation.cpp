@@ -45,8 +45,8 @@ class FidelityChart {
     return fmt::format(
         "<svg viewBox='0 0 {} {}' role='img' aria-label='The decibels that each output keeps'>\n"
         "{}{}</svg>\n<small>{}{}{}<br>Each output's signal over its error against float.</small>\n",
-        StepAxis::right, bottom + 20, axes(bottom), rows, legend_key("met", "meets the aim"),
-        legend_key("short", "falls short"),
+        StepAxis::right, bottom + 20, axes(bottom), rows + aim(bottom),
+        legend_key("met", "meets the aim"), legend_key("short", "falls short"),
         has_promotions() ? legend_key("unpromoted", "with nothing promoted") : "");
   }
 
@@ -75,11 +75,14 @@ class FidelityChart {
           "<text x='{0:.1f}' y='{2}' dy='16' text-anchor='middle'>{3} dB</text>\n",
           x_of(decibels), top, bottom, decibels);
     }
-    return svg + fmt::format(
-                     "<line class='aim' x1='{0:.1f}' x2='{0:.1f}' y1='{1}' y2='{2}'/>"
-                     "<text x='{0:.1f}' y='{1}' dy='-4' text-anchor='middle'>aim: {3}</text>\n",
-                     x_of(report_.aim_decibels), top, bottom,
-                     describe_decibels(report_.aim_decibels));
+    return svg;
+  }
+
+  std::string aim(double bottom) const {
+    return fmt::format(
+        "<line class='aim' x1='{0:.1f}' x2='{0:.1f}' y1='{1}' y2='{2}'/>"
+        "<text x='{0:.1f}' y='{1}' dy='-4' text-anchor='middle'>aim: {3}</text>\n",
+        x_of(report_.aim_decibels), top, bottom, describe_decibels(report_.aim_decibels));
   }
 
   std::string bar(std::string_view style, double decibels, double y) const {

@@ -155,8 +155,10 @@ std::vector<std::uint8_t> encode_report(const TotalledReport& report,
             numbers.of(stored_name(layer.name)), static_cast<float>(layer.decibels),
             clamped_to<std::int32_t>(layer.bytes), layer.type == Type::Float32);
       });
-  const auto warnings =
-      first_of(&report.warnings, most_warnings, [](const std::string& text) { return text; });
+  // Advice is for whoever compiles, and may name files, which must not change the plan.
+  const auto warnings = first_of(&report.warnings, most_warnings, [](const std::string& text) {
+    return text.substr(0, text.find('\n'));
+  });
 
   // A statement each, since their order decides the bytes.
   Writer writer;

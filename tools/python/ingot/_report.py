@@ -45,7 +45,7 @@ class Promotion:
 
 @dataclass(frozen=True)
 class Report:
-    """A stored plan keeps the first 8 layers, 16 promotions and 4 warnings, and all the totals."""
+    """A stored plan keeps 8 layers, 16 promotions, the first line of 4 warnings, and all totals."""
 
     outputs: tuple[OutputFidelity, ...]
     #: The worst first.
