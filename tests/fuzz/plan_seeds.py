@@ -110,6 +110,31 @@ def recurrent(net, operator, gates, **attributes):
     return getattr(net, operator)(net.input(4, 2, 3), *weights, hidden_size=5, **attributes)
 
 
+def wide(net, x, scale=0.0002):
+    """Rounds x to 16 bits."""
+    step = (np.float32(scale), np.int16(5))
+    return net.DequantizeLinear(net.QuantizeLinear(x, *step), *step)
+
+
+def mixed_elements(net):
+    """The elementwise steps of 16 bits, with bytes among their operands."""
+    x = wide(net, net.image(19))
+    gate = net.HardSigmoid(net.Mul(x, np.abs(net.noise(19, 1, 1))), alpha=1 / 6)
+    y = net.q(net.Mul(x, gate))
+    y = wide(net, net.Sqrt(net.Add(net.Mul(x, x), net.Mul(y, y))))
+    y = wide(net, net.Add(wide(net, net.Tanh(y)), net.image(1)))
+    return wide(net, net.Softmax(wide(net, net.PRelu(y, net.noise(19, 1, 1))), axis=1))
+
+
+def mixed_images(net):
+    """Those that pool, resize and move."""
+    x = wide(net, net.MaxPool(wide(net, net.image(5)), kernel_shape=[2, 2], strides=[2, 2]))
+    x = wide(net, net.Resize(x, "", np.float32([1, 1, 2, 2]), mode="linear"))
+    x = wide(net, net.AveragePool(x, kernel_shape=[3, 3], **SAME))
+    means = wide(net, net.GlobalAveragePool(resize(net, x, "nearest")))
+    return wide(net, net.ScatterElements(means, [[[[3]]]], net.input(1, 1, 1, 1), axis=1))
+
+
 def doubles(net, *shape):
     return net.input(*shape, kind=TensorProto.DOUBLE)
 
@@ -211,6 +236,14 @@ def recipes(side):
             model = net.model([net.last(build(net))])
             for schedule, options in SCHEDULES.items():
                 yield f"{prefix}_{name}_{schedule}", model, options
+    for build in (mixed_elements, mixed_images):
+        for schedule in ("speed", "shared_rings"):
+            net = Net(side, int8=True)
+            yield (
+                f"{build.__name__}_{schedule}",
+                net.model([net.last(build(net))]),
+                SCHEDULES[schedule],
+            )
     for name, build in OTHERS.items():
         net = Net(side)
         outputs = build(net)

@@ -53,4 +53,22 @@ inline std::int8_t requantised(std::int64_t sum, std::int64_t multiplier,
       std::clamp<std::int64_t>(nearest + rule.zero_point(), rule.min(), rule.max()));
 }
 
+/// One axis of a resizing with whole weights.
+struct Int8Taps {
+  Int8Taps(Dice& dice, std::uint32_t inputs, std::uint32_t tap_count, double size = 1)
+      : taps(tap_count),
+        outputs(dice.between(1, 9)),
+        sources(dice.grid<std::uint32_t>(1, outputs, taps, 0, inputs)),
+        weights(dice.grid<std::int16_t>(1, outputs, taps, -100 * size, 900 * size)) {}
+
+  auto write(Writer& writer) const {
+    return schema::CreateInt8SamplingDirect(writer, &sources.values, &weights.values);
+  }
+
+  std::uint32_t taps;
+  std::uint32_t outputs;
+  Grid<std::uint32_t> sources;
+  Grid<std::int16_t> weights;
+};
+
 }  // namespace ingot::testing

@@ -151,23 +151,6 @@ TEST_CASE("int8 pooling") {
   }
 }
 
-struct Int8Taps {
-  Int8Taps(Dice& dice, std::uint32_t inputs, std::uint32_t tap_count)
-      : taps(tap_count),
-        outputs(dice.between(1, 9)),
-        sources(dice.grid<std::uint32_t>(1, outputs, taps, 0, inputs)),
-        weights(dice.grid<std::int16_t>(1, outputs, taps, -100, 900)) {}
-
-  auto write(Writer& writer) const {
-    return schema::CreateInt8SamplingDirect(writer, &sources.values, &weights.values);
-  }
-
-  std::uint32_t taps;
-  std::uint32_t outputs;
-  Grid<std::uint32_t> sources;
-  Grid<std::int16_t> weights;
-};
-
 TEST_CASE("int8 resizing") {
   Dice dice;
   for (int round = 0; round < 60; ++round) {

@@ -203,7 +203,7 @@ class Int16Selector {
   }
 
   Value hard_swish(Value input, Value gains) const {
-    constexpr std::int64_t open_gate = 1 << 15;
+    constexpr std::int64_t open_gate = INT16_MAX;
     const Operand x = operand(input);
     if (!x) {
       return {};
@@ -211,8 +211,8 @@ class Int16Selector {
     std::vector<std::int32_t> slopes;
     for (const double gain : gains.doubles()) {
       // At the greatest slope, the gate is already open or shut one step from zero.
-      slopes.push_back(static_cast<std::int32_t>(
-          std::min<double>(std::rint(gain * x->meaning.scale / 6 * 0x1p32), INT32_MAX)));
+      slopes.push_back(static_cast<std::int32_t>(std::min<double>(
+          std::rint(gain * x->meaning.scale / 6 * open_gate * 0x1p17), INT32_MAX)));
     }
     return add(op::Int16HardSwish{x->meaning.zero_point}, double{x->meaning.scale} / open_gate,
                reach_of(x->meaning) * open_gate,

@@ -31,7 +31,7 @@ bool include_terms(Rewriter& rewriter, Value sum, int depth, Magnitude& magnitud
     magnitude.constant += *number;
     return *number >= 0;
   }
-  const Producer node = rewriter.sole_producer(sum);
+  const Producer node = rewriter.producer(sum);
   magnitude.inner.push_back(sum);
   if (node.is(BinaryFunction::Multiply) && node.input(0).id() == node.input(1).id()) {
     magnitude.sides.push_back(node.input());
@@ -43,13 +43,13 @@ bool include_terms(Rewriter& rewriter, Value sum, int depth, Magnitude& magnitud
 }
 
 std::optional<GatedSwish> gated_by(Rewriter& rewriter, Value x, Value gate) {
-  const Producer sigmoid = rewriter.sole_producer(gate);
+  const Producer sigmoid = rewriter.producer(gate);
   if (!sigmoid.is(UnaryFunction::HardSigmoid) || gate.shape() != x.shape() ||
       x.type() != Type::Float32 || sigmoid.as<op::Unary>()->beta != 0.5F ||
       !(std::abs(6 * sigmoid.as<op::Unary>()->alpha - 1) <= 2e-6F)) {
     return std::nullopt;
   }
-  const Producer product = rewriter.sole_producer(sigmoid.input());
+  const Producer product = rewriter.producer(sigmoid.input());
   for (std::size_t side = 0; side < 2 && product.is(BinaryFunction::Multiply); ++side) {
     const Value gains = product.input(1 - side);
     if (product.input(side).id() == x.id() && gains.is_constant()) {
@@ -202,8 +202,12 @@ std::vector<bool> find_inner_tensors(const Graph& graph) {
   Rewriter::apply(copy, [&](Rewriter& rewriter, const Producer& node) {
     const std::optional<GatedSwish> swish = as_gated_swish(rewriter, node);
     const std::optional<Magnitude> magnitude = as_magnitude(rewriter, node);
-    for (const Value inner : swish ? swish->inner : (magnitude ? magnitude->inner : Values())) {
-      is_inner[inner.id()] = true;
+    const Values inner = swish ? swish->inner : (magnitude ? magnitude->inner : Values());
+    if (std::all_of(inner.begin(), inner.end(),
+                    [&](Value x) { return static_cast<bool>(rewriter.sole_producer(x)); })) {
+      for (const Value x : inner) {
+        is_inner[x.id()] = true;
+      }
     }
     return Value();
   });

@@ -59,7 +59,7 @@ struct GatedSwish {
   Value gains;
   Values inner;
 };
-/// The pattern that ends in this node, if nothing else needs its inner tensors.
+/// The pattern that ends in this node.
 std::optional<GatedSwish> as_gated_swish(Rewriter& rewriter, const Producer& node);
 
 /// The square root of the squares of two tensors plus a constant, which is not negative.
@@ -71,8 +71,9 @@ struct Magnitude {
 /// Likewise.
 std::optional<Magnitude> as_magnitude(Rewriter& rewriter, const Producer& node);
 
-/// For each tensor of a float graph, whether it lies within one of those two patterns. Each becomes
-/// one integer node if its inputs and result are quantised, and its inner tensors are not.
+/// For each tensor of a float graph, whether it lies within one of those two patterns, whose inner
+/// tensors nothing else needs. A pattern becomes one integer node if its inputs and result are
+/// quantised, and its inner tensors are not.
 std::vector<bool> find_inner_tensors(const Graph& graph);
 
 /// A reduction as a pool: the image, and the window that covers the reduced axes.

@@ -70,11 +70,13 @@ inline std::uint32_t whole_root(std::uint64_t square) {
   // A tangent, so no estimate is too small; after two rounds it is at most 1 too large.
   std::uint32_t leading = upper / 0x16A0A + 0x5A83;
   leading = (leading + upper / leading) / 2;
-  leading = std::min<std::uint32_t>((leading + upper / leading) / 2, UINT16_MAX);
+  leading = (leading + upper / leading) / 2;
+  leading -= leading >> 16U;
   leading -= leading * leading > upper ? 1 : 0;
   const std::uint32_t rest =
       (upper - leading * leading) << 15U | static_cast<std::uint32_t>(full) >> 17U;
-  std::uint32_t root = (leading << 16U) + std::min<std::uint32_t>(rest / leading, UINT16_MAX);
+  const std::uint32_t trailing = rest / leading;
+  std::uint32_t root = (leading << 16U) + trailing - (trailing >> 16U);
   root -= std::uint64_t{root} * root > full ? 1 : 0;
   return root >> spare;
 }

@@ -22,10 +22,11 @@ struct LookupSegment {
 
   /// The value at `offset` from the segment's start.
   INGOT_INLINE std::int32_t interpolate(const std::int16_t* entries, std::uint32_t offset) const {
-    const std::int16_t* pair = entries + first + (offset >> spacing_bits);
-    const std::int32_t spacing = 1 << spacing_bits;
-    const std::int32_t past = static_cast<std::int32_t>(offset) & (spacing - 1);
-    return pair[0] + (((pair[1] - pair[0]) * past + (spacing >> 1)) >> spacing_bits);
+    const std::uint32_t scaled = offset << (most_spacing_bits - spacing_bits);
+    const std::int16_t* pair = entries + first + (scaled >> most_spacing_bits);
+    const auto past = static_cast<std::int32_t>(scaled % (1U << most_spacing_bits));
+    return pair[0] +
+           (((pair[1] - pair[0]) * past + (1 << (most_spacing_bits - 1))) >> most_spacing_bits);
   }
 };
 

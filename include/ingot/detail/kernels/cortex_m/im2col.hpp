@@ -20,7 +20,7 @@ namespace cortex_m {
 
 /// At any alignment.
 template <class Word = std::uint32_t>
-INGOT_INLINE Word load_word(const std::int8_t* from) {
+INGOT_INLINE Word load_word(const void* from) {
   Word word;
   std::memcpy(&word, from, sizeof word);
   return word;

@@ -63,6 +63,18 @@ INGOT_INLINE std::uint32_t smaller_bytes(std::uint32_t a, std::uint32_t b) {
   return smaller;
 }
 
+INGOT_INLINE std::uint32_t larger_halves(std::uint32_t a, std::uint32_t b) {
+  std::uint32_t larger;
+  asm("ssub16 %0, %1, %2\n sel %0, %1, %2" : "=&r"(larger) : "r"(a), "r"(b) : "cc");
+  return larger;
+}
+
+INGOT_INLINE std::uint32_t smaller_halves(std::uint32_t a, std::uint32_t b) {
+  std::uint32_t smaller;
+  asm("ssub16 %0, %1, %2\n sel %0, %2, %1" : "=&r"(smaller) : "r"(a), "r"(b) : "cc");
+  return smaller;
+}
+
 /// The inner loops saturate to a byte for nothing. Only a narrower range takes this second pass.
 inline bool is_narrow(const Requantiser& requantise) {
   return requantise.min != INT8_MIN || requantise.max != INT8_MAX;

@@ -8,6 +8,8 @@
 #include "ingot/detail/kernels/neon/int8_depthwise.hpp"
 #include "ingot/detail/kernels/neon/int8_lookup.hpp"
 #include "ingot/detail/kernels/neon/interleave.hpp"
+#include "ingot/detail/kernels/simd/int16_elementwise.hpp"
+#include "ingot/detail/kernels/simd/int16_lookup.hpp"
 #include "ingot/detail/kernels/simd/int8_bilinear.hpp"
 #include "ingot/detail/kernels/simd/int8_conv.hpp"
 #include "ingot/detail/kernels/simd/int8_depthwise.hpp"

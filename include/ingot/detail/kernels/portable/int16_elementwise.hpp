@@ -11,13 +11,12 @@
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
 
-/// What a step reads beside its first input.
-enum class Second : std::uint8_t { nothing, integers, slopes };
-
-/// `sum_of(lanes, a, b)` takes a vector of each input, as stored.
+/// `sum_of(lanes, a, b)` takes a vector of each input, as stored. An instruction set may overload
+/// this.
 template <Second second, class SumOf>
-INGOT_NOINLINE void map_runs(const Runs& shared, const schema::Requantise16& rule,
-                             std::int32_t multiplier, const SumOf sum_of) {
+INGOT_NOINLINE void map_runs(AnyFamily /*family*/, const Runs& shared,
+                             const schema::Requantise16& rule, std::int32_t multiplier,
+                             const SumOf sum_of) {
   with_lanes(shared.length, [&](auto kind) INGOT_LAMBDA {
     using Lanes = decltype(kind);
     // A copy, which no store of bytes can be thought to change.
@@ -51,21 +50,20 @@ INGOT_NOINLINE void map_runs(const Runs& shared, const schema::Requantise16& rul
 inline void rescale_runs(const Runs& runs, const schema::Int16Rescale& rescale) {
   const auto weight = static_cast<Sum>(rescale.weight());
   const auto constant = static_cast<Sum>(rescale.constant());
-  map_runs<Second::nothing>(runs, *rescale.requantise(), rescale.multiplier(),
+  map_runs<Second::nothing>(Int8Family(), runs, *rescale.requantise(), rescale.multiplier(),
                             [=](auto /*kind*/, auto x, auto /*nothing*/)
                                 INGOT_LAMBDA { return x * weight + constant; });
 }
 
 inline void hard_swish_runs(const Runs& runs, const schema::Scaling& scaling) {
-  constexpr std::int32_t open = 1 << 15;
+  constexpr Sum half_open = 1 << 14;
   const auto zero_point = static_cast<Sum>(scaling.input_zero_point());
-  map_runs<Second::slopes>(runs, scaling.requantise(), scaling.multiplier(),
-                           [=](auto kind, auto stored, auto slope) INGOT_LAMBDA {
-                             const auto x = stored - zero_point;
-                             const auto gate = kind.upper_product(x << 15U, slope) + Sum{open / 2};
-                             return x * kind.smaller(kind.larger(gate, kind.repeat(0)),
-                                                     kind.repeat(open));
-                           });
+  map_runs<Second::slopes>(
+      Int8Family(), runs, scaling.requantise(), scaling.multiplier(),
+      [=](auto kind, auto stored, auto slope) INGOT_LAMBDA {
+        const auto x = stored - zero_point;
+        return x * kind.clamp_to_15_bits(kind.upper_product(x << 15U, slope) + half_open);
+      });
 }
 
 inline void combine_runs(const Runs& runs, const schema::Int16Binary& binary) {
@@ -75,7 +73,8 @@ inline void combine_runs(const Runs& runs, const schema::Int16Binary& binary) {
   const auto a_weight = static_cast<Sum>(binary.a()->weight());
   const auto b_weight = static_cast<Sum>(binary.b()->weight());
   const auto map = [&](auto sum_of) INGOT_LAMBDA {
-    map_runs<Second::integers>(runs, *binary.requantise(), binary.multiplier(), sum_of);
+    map_runs<Second::integers>(Int8Family(), runs, *binary.requantise(), binary.multiplier(),
+                               sum_of);
   };
   if (binary.function() == Function::Add) {
     const Sum constant = 0 - a_zero * a_weight - b_zero * b_weight;

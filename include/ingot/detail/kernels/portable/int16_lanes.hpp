@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "ingot/detail/kernels/portable/integers.hpp"
 #include "ingot/detail/kernels/tuned.hpp"
 
 namespace ingot::INGOT_DETAIL {
@@ -28,31 +29,6 @@ INGOT_INLINE void with_lanes(std::size_t elements, Body body) {
   }
   body(IntegerLanes());
 }
-
-/// Elements of Int8 or Int16 that lie side by side.
-struct Integers {
-  std::byte* first;
-  bool is_wide;
-
-  INGOT_INLINE Integers(std::byte* start, Type type) : first(start), is_wide(type == Type::Int16) {}
-  /// The channels of a pixel.
-  INGOT_INLINE Integers(const Image& image, std::uint32_t y, std::size_t x)
-      : Integers(image.row<std::byte>(y), image.type) {
-    advance(x * image.pixel_stride);
-  }
-
-  INGOT_INLINE void advance(std::size_t elements) { first += elements << (is_wide ? 1U : 0U); }
-
-  /// Calls `body` with a pointer to that element.
-  template <class Body>
-  INGOT_INLINE auto at(std::size_t index, Body body) const {
-    return is_wide ? body(reinterpret_cast<std::int16_t*>(first) + index)
-                   : body(reinterpret_cast<std::int8_t*>(first) + index);
-  }
-  INGOT_INLINE std::int32_t operator[](std::size_t index) const {
-    return at(index, [](const auto* element) INGOT_LAMBDA { return std::int32_t{*element}; });
-  }
-};
 
 template <class Lanes, std::size_t size, class Integer>
 INGOT_INLINE void load_lanes(typename Lanes::Words (&words)[size], const Integer* from) {

@@ -86,7 +86,9 @@ inline void pool_sums(const Image input, const Image output, const schema::Int16
 inline void pool_largest_int16(const Image& input, const Image& output,
                                const schema::Window& window, std::uint32_t y) {
   const Range down = taps_inside(window.y(), y, input.height);
-  for (std::uint32_t x = 0; x < output.width; ++x) {
+  const Range done = pool_largest_int16_vectors(Int8Family(), input, output, window, y);
+  const auto skipping_done = [&](std::uint32_t x) { return x == done.begin ? done.end : x; };
+  for (std::uint32_t x = skipping_done(0); x < output.width; x = skipping_done(x + 1)) {
     const Range across = taps_inside(window.x(), x, input.width);
     auto* largest = output.pixel<std::int16_t>(y, x);
     std::fill_n(largest, output.channels, INT16_MIN);

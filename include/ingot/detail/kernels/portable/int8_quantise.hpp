@@ -10,11 +10,12 @@
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
 
-inline void quantise_run(const float* input, std::size_t count, float scale,
-                         std::int32_t zero_point, std::int8_t* output) {
+template <class Integer>
+void quantise_run(const float* input, std::size_t count, float scale, std::int32_t zero_point,
+                  Integer* output) {
   std::size_t index = quantise_vectors(Int8Family(), input, count, scale, zero_point, output);
   for (; index < count; ++index) {
-    output[index] = quantise(input[index], scale, zero_point);
+    output[index] = quantise<Integer>(input[index], scale, zero_point);
   }
 }
 
@@ -39,8 +40,9 @@ inline void quantise_planes(const Image& planes, std::uint32_t y, float scale,
   }
 }
 
-inline void dequantise_run(const std::int8_t* input, std::size_t count, float scale,
-                           std::int32_t zero_point, float* output) {
+template <class Integer>
+void dequantise_run(const Integer* input, std::size_t count, float scale, std::int32_t zero_point,
+                    float* output) {
   std::size_t index = dequantise_vectors(Int8Family(), input, count, scale, zero_point, output);
   for (; index < count; ++index) {
     output[index] = static_cast<float>(input[index] - zero_point) * scale;

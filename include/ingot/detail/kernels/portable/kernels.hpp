@@ -42,9 +42,10 @@ INGOT_INLINE std::size_t interleave_vectors(AnyFamily /*family*/, const float* /
   return 0;
 }
 
+template <class Integer>
 INGOT_INLINE std::size_t quantise_vectors(AnyFamily /*family*/, const float* /*input*/,
                                           std::size_t /*count*/, float /*scale*/,
-                                          std::int32_t /*zero_point*/, std::int8_t* /*output*/) {
+                                          std::int32_t /*zero_point*/, Integer* /*output*/) {
   return 0;
 }
 
@@ -55,7 +56,8 @@ INGOT_INLINE std::size_t quantise_colours(AnyFamily /*family*/, const float* /*r
   return 0;
 }
 
-INGOT_INLINE std::size_t dequantise_vectors(AnyFamily /*family*/, const std::int8_t* /*input*/,
+template <class Integer>
+INGOT_INLINE std::size_t dequantise_vectors(AnyFamily /*family*/, const Integer* /*input*/,
                                             std::size_t /*count*/, float /*scale*/,
                                             std::int32_t /*zero_point*/, float* /*output*/) {
   return 0;
@@ -64,6 +66,14 @@ INGOT_INLINE std::size_t dequantise_vectors(AnyFamily /*family*/, const std::int
 INGOT_INLINE std::size_t look_up_vectors(AnyFamily /*family*/, const std::uint8_t* /*entries*/,
                                          const std::uint8_t* /*input*/, std::size_t /*count*/,
                                          std::uint8_t* /*output*/) {
+  return 0;
+}
+
+template <class Input, class Output>
+INGOT_INLINE std::size_t interpolate_vectors(AnyFamily /*family*/,
+                                             const schema::Int16Lookup& /*table*/,
+                                             const Input* /*input*/, std::size_t /*count*/,
+                                             Output* /*output*/) {
   return 0;
 }
 
@@ -115,6 +125,14 @@ INGOT_INLINE bool add_runs(AnyFamily /*family*/, const Runs& /*runs*/,
 INGOT_INLINE Range pool_largest_vectors(AnyFamily /*family*/, const Image& /*input*/,
                                         const Image& /*output*/, const schema::Window& /*window*/,
                                         std::uint32_t /*y*/) {
+  return {};
+}
+
+/// The same for Int16.
+INGOT_INLINE Range pool_largest_int16_vectors(AnyFamily /*family*/, const Image& /*input*/,
+                                              const Image& /*output*/,
+                                              const schema::Window& /*window*/,
+                                              std::uint32_t /*y*/) {
   return {};
 }
 

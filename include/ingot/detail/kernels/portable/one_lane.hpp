@@ -35,8 +35,9 @@ struct OneLane {
     return static_cast<Sum>((std::int64_t{with_sign(a)} * with_sign(b)) >> 32);
   }
   static INGOT_INLINE Words larger(Words a, Words b) { return with_sign(a) > with_sign(b) ? a : b; }
-  static INGOT_INLINE Words smaller(Words a, Words b) {
-    return with_sign(a) < with_sign(b) ? a : b;
+  /// To the range from 0 to 2^15 - 1.
+  static INGOT_INLINE Words clamp_to_15_bits(Words words) {
+    return static_cast<Sum>(std::clamp<std::int32_t>(with_sign(words), 0, INT16_MAX));
   }
   static INGOT_INLINE Words if_negative(Words test, Words then, Words otherwise) {
     return with_sign(test) < 0 ? then : otherwise;

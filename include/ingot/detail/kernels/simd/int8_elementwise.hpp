@@ -101,10 +101,10 @@ INGOT_INLINE std::size_t requantise_sum_vectors(AnyInt8 /*family*/, const Sum* s
 
 class VectorQuantiser {
  public:
-  VectorQuantiser(float scale, std::int32_t zero_point)
+  VectorQuantiser(float scale, std::int32_t zero_point, std::int32_t highest = INT8_MAX)
       : scale_(scale),
-        lowest_(static_cast<float>(INT8_MIN - zero_point)),
-        highest_(static_cast<float>(INT8_MAX - zero_point)),
+        lowest_(static_cast<float>(-highest - 1 - zero_point)),
+        highest_(static_cast<float>(highest - zero_point)),
         correction_(repeated(zero_point) - same_bits<std::uint32_t>(tie_rounder)) {}
 
   INGOT_INLINE Words operator()(const float* from) const {

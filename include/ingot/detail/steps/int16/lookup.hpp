@@ -50,13 +50,19 @@ struct Step<schema::Op::Int16Lookup> : StepDefaults {
     const std::uint32_t* segments = table.segments()->data();
     const std::int16_t* entries = table.entries()->data();
     const std::uint32_t bits = table.segment_bits();
-    for (std::size_t index = 0; index < count; ++index) {
-      const auto place =
-          static_cast<std::uint32_t>(input[index] - std::numeric_limits<Input>::min());
+    const std::size_t done = interpolate_vectors(Int8Family(), table, input, count, output);
+    if (done == count) {
+      return;
+    }
+    const Input* const end = input + count;
+    input += done;
+    output += done;
+    do {
+      const auto place = static_cast<std::uint32_t>(*input++ - std::numeric_limits<Input>::min());
       const std::int32_t value = LookupSegment::of(segments[place >> bits])
                                      .interpolate(entries, place & ((1U << bits) - 1));
-      output[index] = static_cast<Output>((value + (1 << fraction_bits) / 2) >> fraction_bits);
-    }
+      *output++ = static_cast<Output>((value + (1 << fraction_bits) / 2) >> fraction_bits);
+    } while (input != end);
   }
 };
 

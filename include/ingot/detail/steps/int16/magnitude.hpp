@@ -21,22 +21,40 @@ struct Step<schema::Op::Int16Magnitude> : StepDefaults {
   static bool run(const StepContext& context, Range rows) {
     const auto& magnitude = context.parameters<schema::Int16Magnitude>();
     const OneLane::Writer write(*magnitude.requantise(), magnitude.multiplier());
+    const std::uint64_t constant = magnitude.constant();
     return for_each_runs(context, rows, [&](const Runs& runs) {
-      runs.each([&](std::size_t run, std::size_t element) {
-        const auto square_of = [&](const Strided& input, const schema::Term& term) {
-          const auto stored = static_cast<Sum>(Integers(input.at(run, element), input.type)[0]);
-          const std::int64_t weighed = OneLane::with_sign(
-              (stored - static_cast<Sum>(term.zero_point())) * static_cast<Sum>(term.weight()));
-          return static_cast<std::uint64_t>(weighed * weighed);
-        };
-        Sum root[] = {whole_root(square_of(runs.inputs[0], *magnitude.a()) +
-                                 square_of(runs.inputs[1], *magnitude.b()) + magnitude.constant())};
-        Integers(runs.output.at(run, element), runs.output.type).at(0, [&](auto* to) {
-          write(to, root);
-        });
-      });
+      for (std::size_t run = 0; run < runs.count; ++run) {
+        Side a(runs.inputs[0], run, *magnitude.a());
+        Side b(runs.inputs[1], run, *magnitude.b());
+        const Integers output(runs.output.at(run, 0), runs.output.type);
+        for (std::size_t index = 0, length = runs.length; index < length; ++index) {
+          Sum root[] = {whole_root(a.next_square() + b.next_square() + constant)};
+          output.at(index, [&](auto* to) INGOT_LAMBDA { write(to, root); });
+        }
+      }
     });
   }
+
+ private:
+  struct Side {
+    Side(const Strided& input, std::size_t run, const schema::Term& term)
+        : values(input.at(run, 0), input.type),
+          step(input.element_step),
+          zero_point(static_cast<Sum>(term.zero_point())),
+          weight(static_cast<Sum>(term.weight())) {}
+
+    INGOT_INLINE std::uint64_t next_square() {
+      const std::int64_t weighed =
+          OneLane::with_sign((static_cast<Sum>(values[0]) - zero_point) * weight);
+      values.first += step;
+      return static_cast<std::uint64_t>(weighed * weighed);
+    }
+
+    Integers values;
+    std::size_t step;
+    Sum zero_point;
+    Sum weight;
+  };
 };
 
 }  // namespace INGOT_ISA

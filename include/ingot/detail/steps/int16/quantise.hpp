@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "ingot/detail/format/requantise.hpp"
+#include "ingot/detail/kernels/portable/int8_quantise.hpp"
 #include "ingot/detail/steps/elementwise.hpp"
 
 namespace ingot::INGOT_DETAIL {
@@ -20,11 +20,8 @@ struct Step<schema::Op::Int16Quantise> : StepDefaults {
     const std::int32_t zero_point = context.parameters<schema::Int16Quantise>().zero_point();
     return for_each_runs(context, rows, [&](const Runs& runs) {
       for (std::size_t run = 0; run < runs.count; ++run) {
-        const auto* input = runs.inputs[0].run<float>(run);
-        auto* output = runs.output.run<std::int16_t>(run);
-        for (std::size_t index = 0; index < runs.length; ++index) {
-          output[index] = quantise<std::int16_t>(input[index], scale, zero_point);
-        }
+        quantise_run(runs.inputs[0].run<float>(run), runs.length, scale, zero_point,
+                     runs.output.run<std::int16_t>(run));
       }
     });
   }
@@ -41,11 +38,8 @@ struct Step<schema::Op::Int16Dequantise> : StepDefaults {
     const std::int32_t zero_point = context.parameters<schema::Int16Dequantise>().zero_point();
     return for_each_runs(context, rows, [&](const Runs& runs) {
       for (std::size_t run = 0; run < runs.count; ++run) {
-        const auto* input = runs.inputs[0].run<std::int16_t>(run);
-        auto* output = runs.output.run<float>(run);
-        for (std::size_t index = 0; index < runs.length; ++index) {
-          output[index] = static_cast<float>(input[index] - zero_point) * scale;
-        }
+        dequantise_run(runs.inputs[0].run<std::int16_t>(run), runs.length, scale, zero_point,
+                       runs.output.run<float>(run));
       }
     });
   }
