@@ -16,6 +16,7 @@
 #include "ingot/detail/catalogue/int16_family.hpp"
 #include "ingot/detail/catalogue/portable_int8.hpp"
 #include "ingot/detail/catalogue/thumb_int8.hpp"
+#include "ingot/detail/catalogue/tuned_int16.hpp"
 
 namespace ingot::INGOT_DETAIL::catalogue {
 
@@ -43,7 +44,16 @@ using Descriptions = std::tuple<
     DspInt8,
     HeliumInt8,
 
-    PortableInt16>;
+    PortableInt16,
+    Sse2Int16,
+    Avx2Int16,
+    Avx512Int16,
+    Armv7Int16,
+    Aarch64Int16,
+    Aarch64SdotInt16,
+    ThumbInt16,
+    DspInt16,
+    HeliumInt16>;
 // clang-format on
 
 template <class... Description>

@@ -4,10 +4,12 @@
 
 #include "ingot/detail/kernels/isa.hpp"
 #include "ingot/detail/kernels/neon/gemm_armv7.hpp"
+#include "ingot/detail/kernels/neon/int16_strips.hpp"
 #include "ingot/detail/kernels/neon/int8_binary.hpp"
 #include "ingot/detail/kernels/neon/int8_depthwise.hpp"
 #include "ingot/detail/kernels/neon/int8_lookup.hpp"
 #include "ingot/detail/kernels/neon/interleave.hpp"
+#include "ingot/detail/kernels/simd/int16_conv.hpp"
 #include "ingot/detail/kernels/simd/int16_elementwise.hpp"
 #include "ingot/detail/kernels/simd/int16_lookup.hpp"
 #include "ingot/detail/kernels/simd/int8_bilinear.hpp"

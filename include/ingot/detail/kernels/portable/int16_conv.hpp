@@ -1,7 +1,7 @@
 #pragma once
 
-// int16 convolutions that read every packing and need no scratch. Their inner loops have a length
-// that is a multiple of `burst`, so that compilers use vectors even at -O2.
+// int16 convolutions that read every packing and need no scratch. Their inner loops have fixed
+// lengths, so that compilers use vectors even at -O2.
 
 #include <algorithm>
 #include <cstddef>
@@ -46,19 +46,35 @@ class PatchReader {
   std::uint32_t tap_x_ = 0;
 };
 
-INGOT_INLINE Sum sum_of_products(const std::int16_t* inputs, const std::int8_t* weights,
-                                 std::size_t count) {
+/// Adds to each sum the products of `length` inputs and its own weights, which are `step` apart. It
+/// does so while that many are left, and returns how many are done.
+template <std::size_t length>
+INGOT_INLINE std::size_t add_bursts(Span<const std::int16_t> inputs, std::size_t done,
+                                    const std::int8_t* weights, std::size_t step, Span<Sum> sums) {
+  for (; done + length <= inputs.size(); done += length) {
+    for (std::size_t column = 0; column < sums.size(); ++column) {
+      const std::int8_t* own = weights + column * step + done;
+      // So few products cannot overflow.
+      std::int32_t sum = 0;
+      for (std::size_t index = 0; index < length; ++index) {
+        sum += inputs[done + index] * static_cast<std::int16_t>(own[index]);
+      }
+      sums[column] += static_cast<Sum>(sum);
+    }
+  }
+  return done;
+}
+
+INGOT_INLINE void add_products(Span<const std::int16_t> inputs, const std::int8_t* weights,
+                               std::size_t step, Span<Sum> sums) {
+  std::size_t done = 0;
+#if defined(__SSE2__) || defined(__ARM_NEON)
   constexpr std::size_t burst = catalogue::PortableInt16::burst;
-  // No more than a run is ever summed here, so this cannot overflow.
-  std::int32_t sum = 0;
-  const std::size_t whole = count / burst * burst;
-  for (std::size_t index = 0; index < whole; ++index) {
-    sum += inputs[index] * static_cast<std::int16_t>(weights[index]);
-  }
-  for (std::size_t index = whole; index < count; ++index) {
-    sum += inputs[index] * weights[index];
-  }
-  return static_cast<Sum>(sum);
+  done = add_bursts<4 * burst>(inputs, done, weights, step, sums);
+  done = add_bursts<2 * burst>(inputs, done, weights, step, sums);
+#endif
+  done = add_bursts<catalogue::PortableInt16::burst>(inputs, done, weights, step, sums);
+  add_bursts<1>(inputs, done, weights, step, sums);
 }
 
 /// Adds the products of one window, whose segments have that length, to the sums of a panel.
@@ -79,10 +95,7 @@ inline void add_patch(PatchReader patch, const schema::Packing& packing, std::ui
       std::fill(inputs + real, inputs + count, std::int16_t{0});
       for (std::uint32_t index = 0; index < count;) {
         const std::uint32_t part = std::min(group - in_group, count - index);
-        for (std::size_t column = 0; column < sums.size(); ++column) {
-          sums[column] +=
-              sum_of_products(inputs + index, weights + column * group + in_group, part);
-        }
+        add_products({inputs + index, part}, weights + in_group, group, sums);
         index += part;
         in_group += part;
         if (in_group == group) {

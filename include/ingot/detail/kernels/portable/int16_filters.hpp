@@ -38,18 +38,39 @@ struct Int16Convolution {
 
   Int8Panel panel(std::size_t index) const { return panel_of(panels, packing, index); }
 
+  /// The exclusive or with this makes an input byte Int8.
+  std::int8_t sign_flip() const { return input.type == Type::UInt8 ? INT8_MIN : 0; }
+  /// The bytes from one output pixel to the next.
+  std::size_t output_step() const { return output.pixel_stride * size_of(output.type); }
+
+  template <class Value>
+  INGOT_INLINE void read_border(Range channels, Value* to) const {
+    const std::size_t step = border_step;
+    const std::int16_t* from = border + channels.begin * step;
+    for (const Value* const end = to + channels.size(); to != end; from += step) {
+      *to++ = static_cast<Value>(*from);
+    }
+  }
+
+  /// Stores one channel of a pixel that is Int16 or Int8.
+  INGOT_INLINE void store(std::byte* pixel, std::size_t channel, std::int32_t value) const {
+    if (output.type == Type::Int16) {
+      reinterpret_cast<std::int16_t*>(pixel)[channel] = static_cast<std::int16_t>(value);
+    } else {
+      reinterpret_cast<std::int8_t*>(pixel)[channel] = static_cast<std::int8_t>(value);
+    }
+  }
+
   /// Copies channels of one input pixel, or of the padding, in 16 bits.
   void read(std::uint32_t y, std::uint32_t x, Range channels, std::int16_t* to) const {
     const std::size_t count = channels.size();
     if (y >= input.height || x >= input.width) {
-      for (std::size_t index = 0; index < count; ++index) {
-        to[index] = border[(channels.begin + index) * border_step];
-      }
+      read_border(channels, to);
     } else if (input.type == Type::Int16) {
       std::memcpy(to, input.pixel<std::int16_t>(y, x) + channels.begin, count * sizeof *to);
     } else {
       const std::int8_t* from = input.pixel<std::int8_t>(y, x) + channels.begin;
-      const int flip = input.type == Type::UInt8 ? INT8_MIN : 0;
+      const std::int8_t flip = sign_flip();
       for (std::size_t index = 0; index < count; ++index) {
         to[index] = static_cast<std::int16_t>(from[index] ^ flip);
       }

@@ -2,6 +2,8 @@
 
 // The kernels of SSE2, AVX2 and AVX-512, as tuned.hpp takes them.
 
+#include "ingot/detail/kernels/simd/int16_conv.hpp"
+#include "ingot/detail/kernels/simd/int16_depthwise.hpp"
 #include "ingot/detail/kernels/simd/int16_elementwise.hpp"
 #include "ingot/detail/kernels/simd/int16_lookup.hpp"
 #include "ingot/detail/kernels/simd/int8_bilinear.hpp"
