@@ -17,7 +17,7 @@ FLOAT_TOLERANCE = 1e-3
 
 
 def seeded_inputs(ports: Sequence[Port]) -> list[Array]:
-    """Floats lie in [0, 1) and bytes take any value. Wider integers may be indices, and are 0."""
+    """Floats lie in [0, 1); bytes and int16 take any value. The rest may be indices, so are 0."""
     random = np.random.default_rng(1)
     inputs: list[Array] = []
     for port in ports:
@@ -25,8 +25,8 @@ def seeded_inputs(ports: Sequence[Port]) -> list[Array]:
         values: Array = np.zeros(shape)
         if dtype.kind == "f" and port["source"] != "state":
             values = random.random(shape)
-        elif dtype.itemsize == 1:
-            values = random.integers(0, 2 if dtype.kind == "b" else 256, shape)
+        elif dtype.itemsize == 1 or (dtype == np.int16 and port["source"] != "state"):
+            values = random.integers(0, 2 if dtype.kind == "b" else 256**dtype.itemsize, shape)
         inputs.append(np.asarray(values).astype(dtype))
     return inputs
 

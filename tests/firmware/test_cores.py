@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from cases import Case, hold
 from networks import SMALL, every_network, keyword_spotter, residual_network
+from wide_networks import every_wide_network
 
 from platforms.measure.cortex_m import TARGETS, Firmware
 from platforms.measure.cycles.estimate import CORES, Estimate
@@ -20,6 +21,12 @@ from platforms.measure.trial import ROOT, MeasureError, call
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
     return {each.name: Case(each, tmp_path_factory.mktemp(each.name)) for each in every_network()}
+
+
+@pytest.fixture(scope="module")
+def wide_cases(tmp_path_factory):
+    networks = every_wide_network()
+    return {each.name: Case(each, tmp_path_factory.mktemp(each.name)) for each in networks}
 
 
 @pytest.fixture(scope="module", params=TARGETS)
@@ -53,10 +60,10 @@ def image(images, target):
     return images[target]
 
 
-def test_the_networks_would_show_a_wrong_byte(cases):
-    for name, case in cases.items():
+def test_the_networks_would_show_a_wrong_byte(cases, wide_cases):
+    for name, case in (cases | wide_cases).items():
         (output,) = case.expected
-        assert output.dtype in (np.int8, np.int32), name
+        assert output.dtype in (np.int8, np.int16, np.int32), name
         assert len(np.unique(output)) >= min(output.size // 3, 40), name
 
 
@@ -71,10 +78,23 @@ def test_int8_gives_the_hosts_bytes(target, image, cases, goal):
     hold(target, f"all_for_{goal}", {"instructions": instructions})
 
 
+@pytest.mark.parametrize("goal", ["speed", "memory"])
+def test_int16_convolutions_give_the_hosts_bytes(target, image, wide_cases, goal):
+    instructions = 0
+    for name, case in wide_cases.items():
+        plan, facts = case.plan(target, "--optimize", goal)
+        assert {"Int16Conv", "Int16Depthwise"} & {step["kind"] for step in facts["steps"]}, name
+        assert not any(step["float"] for step in facts["steps"]), name
+        outcome = image.run(case.inputs, plan)
+        assert outcome.outputs == case.outputs, name
+        instructions += outcome.figures["instructions"]
+    hold(target, f"int16_convolutions_for_{goal}", {"instructions": instructions})
+
+
 @pytest.mark.parametrize("other", ["cortex-m0", "cortex-m4", "cortex-m55", "avx2"])
-def test_a_plan_for_another_target_runs(image, cases, other):
-    case = cases["parts"]
-    assert image.run(case.inputs, case.plan(other)[0]).outputs == case.outputs
+def test_a_plan_for_another_target_runs(image, cases, wide_cases, other):
+    for case in (cases["parts"], wide_cases["wide_depthwise_tails"]):
+        assert image.run(case.inputs, case.plan(other)[0]).outputs == case.outputs
 
 
 @pytest.mark.parametrize(

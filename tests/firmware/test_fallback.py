@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from networks import SMALL, Network, every_network, pads
+from wide_networks import every_wide_network
 
 from platforms.measure import cortex_m
 from platforms.measure.trial import BUILD, call
@@ -29,7 +30,7 @@ def variants(tmp_path_factory):
     """The words that compile each network: in float, and in int8 for both goals."""
     folder = tmp_path_factory.mktemp("networks")
     found = []
-    for network in (*every_network(), *unusual_networks()):
+    for network in (*every_network(), *unusual_networks(), *every_wide_network()):
         quantised = network.save(folder)
         # A limit on the arena is meant for int8 on a Cortex-M.
         floats, quantised = (

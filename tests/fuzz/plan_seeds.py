@@ -56,18 +56,18 @@ class Net:
 
         return add
 
-    def q(self, x, scale=0.05):
+    def q(self, x, scale=0.05, kind=np.int8):
         if not self.int8:
             return x
-        step = (np.float32(scale), np.int8(-3))
+        step = (np.float32(scale), kind(-3))
         return self.DequantizeLinear(self.QuantizeLinear(x, *step), *step)
 
-    def conv(self, x, *shape, **attributes):
+    def conv(self, x, *shape, kind=np.int8, **attributes):
         weights = self.noise(*shape)
         if self.int8:
             integers = (weights * 127).astype(np.int8)
             weights = self.DequantizeLinear(integers, np.float32(0.01), np.int8(0))
-        return self.q(self.Conv(x, weights, self.noise(shape[0]), **attributes))
+        return self.q(self.Conv(x, weights, self.noise(shape[0]), **attributes), kind=kind)
 
     def last(self, x):
         return self.Transpose(x, perm=[0, 2, 3, 1])
@@ -110,6 +110,7 @@ def recurrent(net, operator, gates, **attributes):
     return getattr(net, operator)(net.input(4, 2, 3), *weights, hidden_size=5, **attributes)
 
 
+<<<<<<< HEAD
 def wide(net, x, scale=0.0002):
     """Rounds x to 16 bits."""
     step = (np.float32(scale), np.int16(5))
@@ -133,6 +134,18 @@ def mixed_images(net):
     x = wide(net, net.AveragePool(x, kernel_shape=[3, 3], **SAME))
     means = wide(net, net.GlobalAveragePool(resize(net, x, "nearest")))
     return wide(net, net.ScatterElements(means, [[[[3]]]], net.input(1, 1, 1, 1), axis=1))
+=======
+def wide_convolutions(net):
+    """From bytes to 16 bits and back, through each method."""
+    x = net.image(3)
+    for shape, attributes in (
+        ((18, 3, 3, 3), {"strides": [2, 2], **SAME}),
+        ((18, 1, 3, 3), {"group": 18, **SAME}),
+        ((10, 9, 1, 1), {"group": 2}),
+    ):
+        x = net.conv(x, *shape, kind=np.int16, **attributes)
+    return net.conv(x, 10, 1, 5, 5, group=10, pads=[2] * 4)
+>>>>>>> 31340ae (Run convolutions of 16 bits on each emulated core, and seed the fuzzer with them)
 
 
 def doubles(net, *shape):
@@ -251,6 +264,10 @@ def recipes(side):
     net = Net(side)
     total = net.Add(net.input(5), net.input(5))
     yield "state", net.model([total, net.Neg(total)]), f"--state x1={total}"
+    for schedule in ("speed", "shared_rings", "frame"):
+        net = Net(2 * side, int8=True)
+        model = net.model([net.last(wide_convolutions(net))])
+        yield f"int16_convolutions_{schedule}", model, SCHEDULES[schedule]
     net = Net(2 * side)
     yield "winograd", net.model([net.last(LAYERS["deep"](net))]), threads
     for schedule, options in SCHEDULES.items():
