@@ -119,7 +119,7 @@ struct AnyInt8 : AnyFamily {
 /// Its weights have 8 bits, and so may either its input or its output.
 struct AnyInt16 : AnyFamily {
   static constexpr Type type = Type::Int16;
-  using Steps = Kinds<schema::Int16Conv, schema::Int16Depthwise>;
+  using Steps = Kinds<schema::Int16Conv, schema::Int16Depthwise, schema::Int16Recurrent>;
 };
 
 /// The input channels that one filter reads.

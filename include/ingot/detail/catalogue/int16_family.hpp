@@ -6,8 +6,13 @@
 #include <string_view>
 
 #include "ingot/detail/catalogue/family.hpp"
+#include "ingot/detail/catalogue/int16_scratch.hpp"
 
 namespace ingot::INGOT_DETAIL::catalogue {
+
+inline schema::Window pointwise_window() {
+  return {{1, 1, 1, 0}, {1, 1, 1, 0}};
+}
 
 /// Filters and their scratch, as a plan has them.
 struct Int16Filters {
@@ -34,6 +39,20 @@ struct Int16Description : AnyInt16 {
   static bool accepts(const schema::Int16Depthwise& conv, const schema::Step& step) {
     return Family::accepts_depthwise({*conv.window(), *conv.packing(), first_input(step).channels(),
                                       scratch_bytes(step), false});
+  }
+
+  /// Its products are dense layers, in the scratch that its state leaves.
+  static bool accepts(const schema::Int16Recurrent& layer, const schema::Step& step) {
+    const schema::Operand& hidden = first_output(step);
+    const std::uint32_t own =
+        recurrent_state_bytes(layer.cell(), hidden.width(), hidden.channels());
+    return accepts_dense(*layer.packing(), hidden.channels(), scratch_bytes(step) - own);
+  }
+
+  /// Of Int16 pixels of that depth.
+  static bool accepts_dense(const schema::Packing& packing, std::uint32_t depth,
+                            std::uint32_t scratch) {
+    return Family::accepts_conv({pointwise_window(), packing, depth, scratch, true});
   }
 };
 

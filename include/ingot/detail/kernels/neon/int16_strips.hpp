@@ -100,8 +100,9 @@ class Int16Strips {
       INGOT_UNROLL
       for (std::uint32_t column = 0; column < columns; ++column) {
         const bool is_padding = meets_padding && left + column >= inputs_;
-        inputs[column][0] = Lanes::load<width>(
-            is_padding ? padding_ + channel : reinterpret_cast<const std::int16_t*>(address));
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const auto* inside = reinterpret_cast<const std::int16_t*>(address);
+        inputs[column][0] = Lanes::load<width>(is_padding ? padding_ + channel : inside);
         // Compilers would otherwise keep each column's address, in more registers than there are.
         address += step;
         __asm__("" : "+r"(address));

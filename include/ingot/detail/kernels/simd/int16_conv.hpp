@@ -205,8 +205,13 @@ struct VectorPatchLoops : PlainCopies {
     const PatchBlock block = PatchProducts::prepared(given, depth);
     for (std::uint32_t first = 0, filters = job.group_filters(); first < filters; first += most) {
       const std::uint32_t count = std::min(most, filters - first);
-      count > width ? PatchSlice<PatchProducts::most_vectors>::run(job, block, first, count, depth)
-                    : PatchSlice<1>::run(job, block, first, count, depth);
+      if constexpr (most > width) {
+        if (count > width) {
+          PatchSlice<PatchProducts::most_vectors>::run(job, block, first, count, depth);
+          continue;
+        }
+      }
+      PatchSlice<1>::run(job, block, first, count, depth);
     }
   }
 

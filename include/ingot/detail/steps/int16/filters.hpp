@@ -49,24 +49,16 @@ struct Int16Dense {
   Span<std::byte> scratch;
   schema::Pipeline pipeline;
 
-  /// Whether this build's tuned kernel takes Int16 pixels of that depth.
-  static bool is_tuned(const schema::Packing& packing, std::uint32_t depth,
-                       std::uint32_t scratch_bytes) {
-    return Int16Family::accepts_conv({window(), packing, depth, scratch_bytes, true});
-  }
-
   /// Both images are one row of equally many pixels, and the input is Int16.
   void multiply(const Image& input, const Image& output) const {
-    const schema::Window pointwise = window();
+    const schema::Window pointwise = catalogue::pointwise_window();
     const std::int16_t border = 0;
     const Int16Convolution job{input, output,  pointwise, packing, requantise, panels,
                                1,     scratch, &border,   0,       true,       pipeline};
-    is_tuned(packing, input.channels, static_cast<std::uint32_t>(scratch.size()))
+    Int16Family::accepts_dense(packing, input.channels, static_cast<std::uint32_t>(scratch.size()))
         ? convolve(Int16Family(), job, {0, 1})
         : convolve_portably(job, {0, 1});
   }
-
-  static schema::Window window() { return {{1, 1, 1, 0}, {1, 1, 1, 0}}; }
 };
 
 }  // namespace INGOT_ISA

@@ -209,7 +209,7 @@ class Int16Cells {
 };
 
 template <>
-struct Step<schema::Op::Int16Recurrent> {
+struct Step<schema::Op::Int16Recurrent> : PackedStep<Int16Family, schema::Int16Recurrent> {
   static bool check(const Operands& operands) {
     const auto& layer = operands.parameters<schema::Int16Recurrent>();
     const schema::Cell cell = layer.cell();
@@ -249,14 +249,6 @@ struct Step<schema::Op::Int16Recurrent> {
            is_sound(*layer.projected()) && is_sound(*layer.hidden()) &&
            is_sound(*layer.products()) &&
            is_sound(layer.hidden_output()->requantise(), hidden.type());
-  }
-
-  static bool is_tuned(const schema::Step& step) {
-    const auto& layer = parameters_of<schema::Int16Recurrent>(step);
-    const schema::Operand& hidden = first_output(step);
-    const std::uint32_t own =
-        catalogue::recurrent_state_bytes(layer.cell(), hidden.width(), hidden.channels());
-    return Int16Dense::is_tuned(*layer.packing(), hidden.channels(), scratch_bytes(step) - own);
   }
 
   static bool run(const StepContext& context, Range /*rows*/) {
