@@ -30,14 +30,14 @@ bool becomes_integer(const Graph& graph, const Options& options) {
 }
 
 CalibrationReport quantise_graph(Graph& graph, const Options& options) {
-  CalibrationReport report;
   if (options.int8) {
-    report = calibrate(graph, *options.int8, options.port_type());
-  } else if (options.int8_io) {
+    return calibrate(graph, *options.int8, options.port_type());
+  }
+  if (options.int8_io) {
     quantise_ports(graph);
   }
   make_integer(graph);
-  return report;
+  return {};
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ struct CalibrationReport {
   std::vector<Fidelity> layers;
   /// The most needed first.
   std::vector<Promotion> promotions;
-  /// The multiplications of 8-bit activations, of 16-bit ones, and in float.
+  /// The multiplications in steps of 8 bits throughout, in those with 16 bits, and in float.
   std::int64_t int8_macs = 0;
   std::int64_t int16_macs = 0;
   std::int64_t float_macs = 0;

@@ -136,20 +136,13 @@ Tolerances tolerances_for(const Graph& graph, const Judge& judge, std::optional<
   return judge.is_classifier() ? tolerances(24, 26, 18) : tolerances(18, 25, 18);
 }
 
-void count_macs(const Calibrated& model, const Precisions& precisions, CalibrationReport& report) {
-  const Graph& graph = model.graph;
-  const Roles roles = model.roles(precisions);
-  const auto is_wide = [&](TensorId id) {
-    return roles.site_of[id] &&
-           model.type_of(roles.sites[*roles.site_of[id]], precisions) == Type::Int16;
-  };
-  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
-    const Node& node = graph.nodes[index];
+void count_macs(const Graph& graph, CalibrationReport& report) {
+  const auto is_wide = [&](TensorId id) { return graph[id].type == Type::Int16; };
+  for (const Node& node : graph.nodes) {
     const bool has_16_bits =
         is_wide(node.outputs[0]) || std::any_of(node.inputs.begin(), node.inputs.end(), is_wide);
-    (!roles.is_integer[index] ? report.float_macs
-     : has_16_bits            ? report.int16_macs
-                              : report.int8_macs) += macs_of(graph, node);
+    (is_product(node) ? report.float_macs : (has_16_bits ? report.int16_macs : report.int8_macs)) +=
+        macs_of(graph, node);
   }
 }
 
@@ -163,7 +156,6 @@ CalibrationReport report_of(const Calibrated& model, const Promoter& promoter) {
   }
   report.layers = estimate_layer_errors(model, promoter.precisions());
   report.promotions = promoter.promotions();
-  count_macs(model, promoter.precisions(), report);
   return report;
 }
 
@@ -227,6 +219,8 @@ CalibrationReport calibrate(Graph& graph, const Calibration& calibration,
                                                                              : tolerances.aim);
   report.warnings = std::move(warnings);
   graph = model.rounded(promoter.precisions());
+  make_integer(graph);
+  count_macs(graph, report);
   if (report.int8_macs + report.int16_macs == 0) {
     graph.notes.emplace_back("--int8: no convolution or dense layer is left to quantise");
   }

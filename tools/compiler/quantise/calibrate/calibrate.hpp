@@ -8,7 +8,7 @@
 
 namespace ingot::compiler {
 
-/// Turns an optimised float graph into one that `make_integer` takes, from what it computes on the
+/// Turns an optimised float graph into an integer one, from what it computes on the
 /// samples, or refuses one whose outputs would be ruined. With a `port_type`, inputs and outputs
 /// get that. All of this runs on the portable kernels, so every host chooses the same.
 CalibrationReport calibrate(Graph& graph, const Calibration& calibration,

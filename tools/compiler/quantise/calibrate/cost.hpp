@@ -9,14 +9,14 @@
 namespace ingot::compiler {
 
 inline std::int64_t macs_of(const Graph& graph, const Node& node) {
-  const std::int64_t outputs = graph[node.outputs[0]].count();
-  if (node.as<op::Conv>() != nullptr) {
-    return outputs * element_count(graph[node.inputs[1]].shape, 1, 4);
+  const Tensor& result = graph[node.outputs[0]];
+  if (node.as<op::Conv>() != nullptr || node.as<op::Int8Conv>() != nullptr ||
+      node.as<op::Recurrent>() != nullptr || node.as<op::Int16Recurrent>() != nullptr) {
+    return result.count() / result.shape.back() * graph[node.inputs[1]].count();
   }
-  if (node.as<op::Recurrent>() != nullptr) {
-    return outputs * graph[node.inputs[1]].shape[1];
-  }
-  return node.as<op::MatMul>() != nullptr ? outputs * graph[node.inputs[0]].shape.back() : 0;
+  return node.as<op::MatMul>() != nullptr || node.as<op::Int16MatMul>() != nullptr
+             ? result.count() * graph[node.inputs[0]].shape.back()
+             : 0;
 }
 
 /// About how long a node takes, in multiplications.

@@ -58,8 +58,7 @@ void observe(const Array& values, Channels& channels) {
   for (std::size_t pixel = 0; pixel < floats.size(); pixel += channels.size()) {
     for (std::size_t channel = 0; channel < channels.size(); ++channel) {
       if (const double value = floats[pixel + channel]; std::isfinite(value)) {
-        channels[channel].add(
-            {{value, value}, 1, static_cast<double>(value != 0), value, value * value});
+        channels[channel].add(value);
       }
     }
   }

@@ -32,6 +32,13 @@ struct Observation {
   double mean() const { return count == 0 ? 0 : sum / count; }
   double mean_square() const { return count == 0 ? 0 : sum_of_squares / count; }
   double variance() const { return std::max(mean_square() - mean() * mean(), 0.0); }
+  void add(double value) {
+    range.add({value, value});
+    count += 1;
+    nonzero += static_cast<double>(value != 0);
+    sum += value;
+    sum_of_squares += value * value;
+  }
   void add(const Observation& other);
   /// By a positive number.
   void multiply(double gain);

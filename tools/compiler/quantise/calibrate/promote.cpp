@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <future>
 #include <set>
-#include <thread>
 #include <utility>
 
 #include "compiler/quantise/calibrate/cost.hpp"
+#include "compiler/quantise/calibrate/in_order.hpp"
 #include "compiler/quantise/calibrate/progress.hpp"
 #include "compiler/quantise/passes.hpp"
 
@@ -155,24 +153,21 @@ std::size_t Promoter::affordable_trials(std::int64_t work, std::size_t graphs) c
 Promoter::Candidates Promoter::ranked(Candidates candidates, std::string_view stage) const {
   constexpr std::int64_t most_work = 50'000'000'000;
   const std::size_t trials = affordable_trials(most_work, candidates.size());
-  const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
   // A little for each, so that few are taken rather than many tiny ones.
   const std::int64_t least_work = work_of(model_.graph) / 500 + 1;
   Progress progress(calibration_, stage, candidates.size());
-  std::deque<std::future<Verdict>> running;
-  for (std::size_t done = 0; done < candidates.size(); ++done) {
-    while (running.size() < threads && done + running.size() < candidates.size()) {
-      const auto& probe = candidates[done + running.size()].probe;
-      running.push_back(std::async(
-          std::launch::async, [this, &probe, trials] { return judge_.judge(probe(), trials); }));
-    }
-    Candidate& candidate = candidates[done];
-    candidate.error = running.front().get().error;
-    running.pop_front();
-    candidate.promotion.decibels = decibels_of(candidate.error);
-    candidate.work += least_work;
-    progress.advance();
-  }
+  run_in_order(
+      candidates.size(),
+      [&](std::size_t index) {
+        return [&, index] { return judge_.judge(candidates[index].probe(), trials); };
+      },
+      [&](std::size_t index, const Verdict& verdict) {
+        Candidate& candidate = candidates[index];
+        candidate.error = verdict.error;
+        candidate.promotion.decibels = decibels_of(verdict.error);
+        candidate.work += least_work;
+        progress.advance();
+      });
   std::stable_sort(
       candidates.begin(), candidates.end(), [](const Candidate& a, const Candidate& b) {
         return a.error / static_cast<double>(a.work) > b.error / static_cast<double>(b.work);

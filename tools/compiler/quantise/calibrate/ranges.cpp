@@ -9,7 +9,7 @@ namespace ingot::compiler {
 namespace {
 
 constexpr std::size_t histogram_bins = 1024;
-constexpr double largest_cell = 32;
+constexpr double largest_cell = 16;
 constexpr float least_scale = 0x1p-60F;
 
 /// Where a function's result still changes.

@@ -6,6 +6,7 @@
 
 #include "compiler/evaluate.hpp"
 #include "compiler/quantise/calibrate/cost.hpp"
+#include "compiler/quantise/calibrate/in_order.hpp"
 #include "compiler/quantise/calibrate/observation.hpp"
 #include "compiler/quantise/patterns.hpp"
 #include "compiler/refusal.hpp"
@@ -54,41 +55,42 @@ Array dequantised_array(const Array& integers, Quantisation from) {
 /// Runs a graph on one sample after another.
 class Sequence {
  public:
+  using Arrays = std::vector<Array>;
+
   Sequence(Graph graph, const std::vector<TensorId>& watched)
       : input_ports_(graph.inputs),
         output_ports_(graph.outputs),
+        is_parallel_(!has_state(graph) && work_of(graph) > least_parallel_work),
         evaluator_(watching(graph, watched)) {
     for (const Port& port : input_ports_) {
       const Tensor& tensor = graph[port.tensor];
-      inputs_.push_back({tensor.type, tensor.shape, Bytes(tensor.bytes())});
+      zeros_.push_back({tensor.type, tensor.shape, Bytes(tensor.bytes())});
     }
   }
 
-  std::vector<Array> run(const std::vector<Array>& sample) {
-    for (std::size_t index = 0, next = 0; index < inputs_.size(); ++index) {
-      if (const Port& port = input_ports_[index]; port.source != Source::State) {
-        const Array& given = sample[next++];
-        inputs_[index] = given.type == inputs_[index].type ? given
-                         : port.quantisation.type == Type::Int8
-                             ? quantised_array<std::int8_t>(given, port.quantisation)
-                             : quantised_array<std::int16_t>(given, port.quantisation);
-      }
+  void run(std::size_t count, const std::function<Arrays(std::size_t)>& load,
+           const SampleSource::Take& take) const {
+    if (is_parallel_) {
+      run_in_order(
+          count,
+          [&](std::size_t index) {
+            return [this, sample = load(index)] {
+              Arrays inputs = zeros_;
+              return run_once(sample, inputs);
+            };
+          },
+          [&](std::size_t /*index*/, Arrays outputs) { take(std::move(outputs)); });
+      return;
     }
-    std::vector<Array> outputs = evaluator_.run(inputs_);
-    for (std::size_t index = 0; index < inputs_.size(); ++index) {
-      if (input_ports_[index].source == Source::State) {
-        inputs_[index] = outputs[input_ports_[index].fed_by];
-      }
+    Arrays inputs = zeros_;
+    for (std::size_t index = 0; index < count; ++index) {
+      take(run_once(load(index), inputs));
     }
-    for (std::size_t index = 0; index < output_ports_.size(); ++index) {
-      if (const Quantisation meaning = output_ports_[index].quantisation; meaning.scale != 0) {
-        outputs[index] = dequantised_array(outputs[index], meaning);
-      }
-    }
-    return outputs;
   }
 
  private:
+  static constexpr std::int64_t least_parallel_work = 10'000'000;
+
   static const Graph& watching(Graph& graph, const std::vector<TensorId>& watched) {
     for (Port& port : graph.inputs) {
       port.source = Source::Arena;
@@ -99,10 +101,36 @@ class Sequence {
     return graph;
   }
 
+  /// `inputs` holds the state, before and after.
+  Arrays run_once(const Arrays& sample, Arrays& inputs) const {
+    for (std::size_t index = 0, next = 0; index < inputs.size(); ++index) {
+      if (const Port& port = input_ports_[index]; port.source != Source::State) {
+        const Array& given = sample[next++];
+        inputs[index] = given.type == inputs[index].type ? given
+                        : port.quantisation.type == Type::Int8
+                            ? quantised_array<std::int8_t>(given, port.quantisation)
+                            : quantised_array<std::int16_t>(given, port.quantisation);
+      }
+    }
+    Arrays outputs = evaluator_.run(inputs);
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      if (input_ports_[index].source == Source::State) {
+        inputs[index] = outputs[input_ports_[index].fed_by];
+      }
+    }
+    for (std::size_t index = 0; index < output_ports_.size(); ++index) {
+      if (const Quantisation meaning = output_ports_[index].quantisation; meaning.scale != 0) {
+        outputs[index] = dequantised_array(outputs[index], meaning);
+      }
+    }
+    return outputs;
+  }
+
   std::vector<Port> input_ports_;
   std::vector<Port> output_ports_;
+  bool is_parallel_;
   Evaluator evaluator_;
-  std::vector<Array> inputs_;
+  Arrays zeros_;
 };
 
 }  // namespace
@@ -175,20 +203,21 @@ std::vector<Array> SampleSource::load(std::size_t sample) const {
 
 void SampleSource::run_calibration(Graph graph, const std::vector<TensorId>& watched,
                                    const Take& take) const {
-  Sequence sequence(std::move(graph), watched);
-  for (std::size_t sample = 0; sample < samples_.count; ++sample) {
-    if (!std::binary_search(held_out_.begin(), held_out_.end(), sample)) {
-      take(sequence.run(load(sample)));
+  std::size_t next = 0;
+  const auto load_next = [&](std::size_t /*index*/) {
+    while (std::binary_search(held_out_.begin(), held_out_.end(), next)) {
+      ++next;
     }
-  }
+    return load(next++);
+  };
+  Sequence(std::move(graph), watched).run(calibration_count(), load_next, take);
 }
 
 void SampleSource::run_trials(Graph graph, const std::vector<TensorId>& watched, std::size_t count,
                               const Take& take) const {
-  Sequence sequence(std::move(graph), watched);
-  for (std::size_t trial = 0; trial < count; ++trial) {
-    take(sequence.run(trials_[trial]));
-  }
+  Sequence(std::move(graph), watched)
+      .run(
+          count, [&](std::size_t index) { return trials_[index]; }, take);
 }
 
 }  // namespace ingot::compiler
