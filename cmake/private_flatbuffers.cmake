@@ -18,6 +18,11 @@ function(ingot_copy_privately source destination)
          text "${text}")
   # The public enums are written by hand.
   string(REPLACE "\"tensor_generated.h\"" "\"ingot/tensor.hpp\"" text "${text}")
+  # The verifier of every kind of step takes kilobytes. So detail/format/container.hpp verifies a
+  # step's parameters by itself, with `table_of` to tell their type.
+  string(REPLACE "VerifyOp(verifier, op(), op_type()) &&" "" text "${text}")
+  string(REGEX REPLACE "template<> struct OpTraits<ingot::detail::schema::([A-Za-z0-9]+)>"
+         "const \\1* table_of(std::integral_constant<Op, Op::\\1>);\n\\0" text "${text}")
   set(fresh ${PROJECT_BINARY_DIR}/generated/fresh/private.h)
   file(WRITE ${fresh} "// Changed by Ingot's build, which gives FlatBuffers private names.\n${text}")
   file(COPY_FILE ${fresh} ${destination} ONLY_IF_DIFFERENT)

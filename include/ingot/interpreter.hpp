@@ -70,10 +70,10 @@ class Interpreter {
     return opened;
   }
 
-  /// The same, after `Plan::open`.
+  /// The same, after what `Plan::open` does. It links only what verifies these kernels' steps.
   static Result<Interpreter> open(Span<const std::byte> plan, Span<std::byte> arena,
                                   Checksum checksum = Checksum::verify) {
-    const Result<Plan> opened = Plan::open(plan, checksum);
+    const Result<Plan> opened = routines().open(plan, checksum);
     if (!opened) {
       return opened.error();
     }

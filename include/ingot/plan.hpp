@@ -39,7 +39,9 @@ enum class Checksum : std::uint8_t {
 class Plan;
 namespace INGOT_DETAIL {
 inline const schema::Plan& root_of(const Plan& plan);
-}
+inline Result<Plan> open_plan(Span<const std::byte> bytes, Checksum checksum,
+                              VerifyParameters verify_step);
+}  // namespace INGOT_DETAIL
 
 /// A plan's bytes with their structure verified. `Interpreter::open` verifies its steps.
 class Plan {
@@ -50,12 +52,7 @@ class Plan {
   /// `bytes` may run on past the plan's end, as a flash partition does.
   INGOT_PER_BUILD static Result<Plan> open(Span<const std::byte> bytes,
                                            Checksum checksum = Checksum::verify) {
-    Error error;
-    const auto* root = detail::open_container(bytes, checksum == Checksum::verify, error);
-    if (root == nullptr || !detail::verify_ports(*root, error)) {
-      return error;
-    }
-    return Plan(root);
+    return detail::open_plan(bytes, checksum, detail::verify_any_parameters);
   }
 
   /// All the RAM that a run needs, beside the stack. One byte less is refused.
@@ -86,6 +83,8 @@ class Plan {
  private:
   INGOT_PER_BUILD const detail::schema::Plan& root() const { return detail::root_of(*this); }
   friend const detail::schema::Plan& detail::root_of(const Plan& plan);
+  friend Result<Plan> detail::open_plan(Span<const std::byte> bytes, Checksum checksum,
+                                        detail::VerifyParameters verify_step);
 
   INGOT_PER_BUILD explicit Plan(const void* root) : root_(root) {}
 
@@ -95,6 +94,16 @@ class Plan {
 inline const detail::schema::Plan& detail::root_of(const Plan& plan) {
   trap_unless(plan.root_ != nullptr);
   return *static_cast<const schema::Plan*>(plan.root_);
+}
+
+inline Result<Plan> detail::open_plan(Span<const std::byte> bytes, Checksum checksum,
+                                      VerifyParameters verify_step) {
+  Error error;
+  const auto* root = open_container(bytes, checksum == Checksum::verify, verify_step, error);
+  if (root == nullptr || !verify_ports(*root, error)) {
+    return error;
+  }
+  return Plan(root);
 }
 
 }  // namespace ingot

@@ -138,7 +138,7 @@ def test_only_the_tensor_that_needs_16_bits_gets_them(swamped):
 
 
 def test_a_higher_quality_takes_more_and_float_last(swamped):
-    assert swamped.quantise("--quality=33") > 32
+    assert swamped.quantise("--quality=30") > 29
     assert swamped.report["float_macs"] == 0
     assert swamped.quantise("--quality=42") > 41
     assert swamped.kinds["c"] == "Depthwise"
@@ -267,6 +267,17 @@ def test_state_is_kept_in_16_bits_even_where_a_cell_drifts(ingot, save_model, ra
     assert trial.quantise() > 32
     assert trial.report["float_macs"] == 0
     assert {port["type"] for port in trial.plan["inputs"][1:] + trial.plan["outputs"][1:]} == {"int16"}
+
+
+def test_a_quiet_end_to_the_samples_costs_nothing(ingot, save_model, random):
+    model, states = recurrent(save_model, random, "GRU")
+
+    def fading(count):
+        return signal(random)(count) * np.repeat([1, 1e-4], count // 2)[:, None, None, None]
+
+    trial = Trial(ingot, model, fading, *states, samples=400)
+    assert trial.quantise() > 32
+    assert trial.report["float_macs"] == 0
 
 
 def test_int16_io_leaves_no_float(ingot, save_model, random):

@@ -38,7 +38,8 @@ class FidelityChart {
         rows += bar("unpromoted", output.unpromoted_decibels, y);
         y += bar_height;
       }
-      rows += bar(output.decibels < report_.aim_decibels ? "short" : "met", output.decibels, y);
+      rows += bar(output.has_aim && output.decibels < report_.aim_decibels ? "short" : "met",
+                  output.decibels, y);
       y += bar_height;
     }
     const double bottom = y + 6;

@@ -62,7 +62,8 @@ Json json_of(const compiler::TotalledReport& report) {
         {{"name", output.name},
          {"decibels", figure_of(output.decibels)},
          {"unpromoted_decibels", figure_of(output.unpromoted_decibels)},
-         {"agreement", output.agreement ? Json(figure_of(*output.agreement)) : Json()}});
+         {"agreement", output.agreement ? Json(figure_of(*output.agreement)) : Json()},
+         {"has_aim", output.has_aim}});
   }
   Json layers = Json::array();
   for (const compiler::Fidelity& layer : report.layers) {

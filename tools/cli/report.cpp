@@ -78,6 +78,9 @@ std::string describe_samples(const compiler::CalibrationReport& report) {
 
 std::string remarks_on(const compiler::OutputFidelity& output, const TotalledReport& report) {
   std::vector<std::string> remarks;
+  if (!output.has_aim) {
+    return "state, which has no aim of its own";
+  }
   if (output.decibels < report.aim_decibels) {
     remarks.emplace_back("short of the aim");
   }

@@ -189,8 +189,8 @@ nb::object fields_of(const std::optional<compiler::TotalledReport>& report) {
   }
   nb::list outputs;
   for (const compiler::OutputFidelity& output : report->outputs) {
-    outputs.append(
-        nb::make_tuple(output.name, output.decibels, output.unpromoted_decibels, output.agreement));
+    outputs.append(nb::make_tuple(output.name, output.decibels, output.unpromoted_decibels,
+                                  output.agreement, output.has_aim));
   }
   nb::list layers;
   for (const compiler::Fidelity& layer : report->layers) {

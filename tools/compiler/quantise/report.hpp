@@ -25,6 +25,8 @@ struct OutputFidelity {
   double unpromoted_decibels = 0;
   /// For a classifier, the share of the samples on which the first choice is the float model's.
   std::optional<double> agreement;
+  /// False for state, whose error matters only as far as it reaches the other outputs.
+  bool has_aim = true;
 };
 
 /// A layer whose result has 16 bits, or which computes in float, for the sake of the outputs.

@@ -87,6 +87,7 @@ TotalledReport decode_report(const schema::Report& stored, const Plan& plan) {
   report.outputs =
       first_of(stored.outputs(), plan.output_count(), [&](const schema::ReportedOutput* output) {
         OutputFidelity fidelity{name(output), output->decibels(), output->unpromoted_decibels()};
+        fidelity.has_aim = output->has_aim();
         if (output->agreement() >= 0) {
           fidelity.agreement = output->agreement();
         }
@@ -143,7 +144,8 @@ std::vector<std::uint8_t> encode_report(const TotalledReport& report,
       first_of(&report.outputs, report.outputs.size(), [&](const OutputFidelity& output) {
         return schema::ReportedOutput(numbers.of(output.name), static_cast<float>(output.decibels),
                                       static_cast<float>(output.unpromoted_decibels),
-                                      static_cast<float>(output.agreement.value_or(-1)));
+                                      static_cast<float>(output.agreement.value_or(-1)),
+                                      output.has_aim);
       });
   const auto layers = first_of(&report.layers, most_layers, [&](const Fidelity& layer) {
     return schema::ReportedLayer(numbers.of(stored_name(layer.name)),

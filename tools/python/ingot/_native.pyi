@@ -16,7 +16,7 @@ _Declared = tuple[str, str, list[tuple[int | None, str]]]
 _Port = tuple[str, str, list[int], bool, float, int]
 # Outputs, layers, promotions, warnings and figures, each in the order of ingot.Report's fields.
 _Report = tuple[
-    list[tuple[str, float, float, float | None]],
+    list[tuple[str, float, float, float | None, bool]],
     list[tuple[str, float]],
     list[tuple[str, str, float, int]],
     list[str],

@@ -20,6 +20,8 @@ class OutputFidelity:
     unpromoted_decibels: float
     #: For a classifier, the share of the samples on which the first choice is the float model's.
     agreement: float | None
+    #: False for state, whose error matters only as far as it reaches the other outputs.
+    has_aim: bool
 
 
 @dataclass(frozen=True)

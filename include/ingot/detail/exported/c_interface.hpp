@@ -65,7 +65,7 @@ class CInterface {
   static ingot_status open(ingot_net& net, Span<const std::byte> plan, void* arena,
                            std::size_t arena_bytes) {
     net.is_open = 0;
-    const Result<Plan> opened = Plan::open(plan, Checksum::skip);
+    const Result<Plan> opened = Net::routines().open(plan, Checksum::skip);
     if (!opened) {
       return report(net, opened);
     }
@@ -142,7 +142,7 @@ class CInterface {
 
   /// Out of line, so that its errors take no stack while the plan is opened.
   INGOT_NOINLINE static ingot_status check_update(ingot_net& net, Span<const std::byte> bytes) {
-    const Result<Plan> plan = Plan::open(bytes);
+    const Result<Plan> plan = Net::routines().open(bytes, Checksum::verify);
     return plan ? report(net, Ports::check(*plan)) : report(net, plan);
   }
 

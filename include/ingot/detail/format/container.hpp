@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "ingot/detail/format/schema.hpp"
 #include "ingot/span.hpp"
@@ -38,9 +39,25 @@ inline Error& fail(Error& error, ErrorCode code) {
   return error = Error(code);
 }
 
+using VerifyParameters = bool (*)(flatbuffers::Verifier&, const schema::Step&);
+
+inline bool verify_any_parameters(flatbuffers::Verifier& verifier, const schema::Step& step) {
+  return schema::VerifyOp(verifier, step.op(), step.op_type());
+}
+
+/// For an interpreter that refuses every other kind of step without reading its parameters.
+template <schema::Op... kinds>
+bool verify_parameters(flatbuffers::Verifier& verifier, const schema::Step& step) {
+  return ((step.op_type() != kinds ||
+           verifier.VerifyTable(
+               static_cast<decltype(schema::table_of(std::integral_constant<schema::Op, kinds>()))>(
+                   step.op()))) &&
+          ...);
+}
+
 /// The root of a whole, structurally sound plan; or null, with the reason in `error`.
 inline const schema::Plan* open_container(Span<const std::byte> bytes, bool verify_checksum,
-                                          Error& error) {
+                                          VerifyParameters verify_step, Error& error) {
   constexpr std::size_t header_bytes = 3 * word_bytes;
   if (bytes.size() < header_bytes ||
       std::memcmp(bytes.data() + 2 * word_bytes, schema::PlanIdentifier(), word_bytes) != 0) {
@@ -71,11 +88,15 @@ inline const schema::Plan* open_container(Span<const std::byte> bytes, bool veri
   flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), sealed,
                                  max_depth, max_tables);
   // Checking the identifier again would link `strncmp` into firmware.
-  if (!verifier.VerifySizePrefixedBuffer<schema::Plan>(/*identifier=*/nullptr)) {
+  bool is_sound = verifier.VerifySizePrefixedBuffer<schema::Plan>(/*identifier=*/nullptr);
+  const schema::Plan* root = is_sound ? schema::GetSizePrefixedPlan(bytes.data()) : nullptr;
+  for (std::uint32_t index = 0; is_sound && index < root->steps()->size(); ++index) {
+    is_sound = verify_step(verifier, *root->steps()->Get(index));
+  }
+  if (!is_sound) {
     fail(error, ErrorCode::damaged_plan) << "the plan is damaged: its structure is unsound";
     return nullptr;
   }
-  const schema::Plan* root = schema::GetSizePrefixedPlan(bytes.data());
   if (root->version() == 0 || root->version() > format_version) {
     fail(error, root->version() == 0 ? ErrorCode::damaged_plan : ErrorCode::newer_plan)
         << "the plan has format version " << root->version()

@@ -29,6 +29,9 @@ struct KernelList {
   INGOT_INLINE static const internal::Routines& routines() { return all_routines; }
 
  private:
+  static Result<Plan> open(Span<const std::byte> bytes, Checksum checksum) {
+    return open_plan(bytes, checksum, verify_parameters<kinds...>);
+  }
   static bool verify_plan(const Plan& plan, Span<std::byte> arena, Error& error) {
     return verify(root_of(plan), table(), arena, arena_alignment, error);
   }
@@ -39,7 +42,7 @@ struct KernelList {
     return falls_back(root_of(plan), table(), step);
   }
 
-  static constexpr internal::Routines all_routines{INGOT_ISA_NAME, verify_plan, run_plan,
+  static constexpr internal::Routines all_routines{INGOT_ISA_NAME,  open,     verify_plan, run_plan,
                                                    step_falls_back, digest_of};
 };
 

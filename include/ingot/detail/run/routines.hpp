@@ -16,6 +16,8 @@ using Digest = std::size_t (*)(std::size_t digest, const std::byte* bytes, std::
 /// All that takes time, as compiled for one list of kernels and one instruction set.
 struct Routines {
   const char* instruction_set;
+  /// As `Plan::open`, but only for a plan that goes on to `verify`.
+  Result<Plan> (*open)(Span<const std::byte> bytes, Checksum checksum);
   bool (*verify)(const Plan& plan, Span<std::byte> arena, Error& error);
   Status (*run)(const Plan& plan, const Memory& memory, const RunOptions& options);
   bool (*falls_back)(const Plan& plan, std::size_t step);

@@ -108,7 +108,7 @@ void choose_ranges_and_weights(Calibrated& model, const Roles& roles, const Samp
 Judge appoint_judge(Calibrated& model, const SampleSource& samples, Progress& progress) {
   const std::vector<TensorId> watched = watched_tensors(model.graph);
   Observations seen(model.graph.tensors.size());
-  Judge judge(model.graph, samples, watched, [&](const std::vector<Array>& arrays) {
+  Judge judge(model.graph, model.seen, samples, watched, [&](const std::vector<Array>& arrays) {
     for (std::size_t index = 0; index < watched.size(); ++index) {
       observe(arrays[index], seen[watched[index]]);
     }
@@ -152,7 +152,7 @@ CalibrationReport report_of(const Calibrated& model, const Promoter& promoter) {
     const Verdict::Output& output = promoter.verdict().outputs[index];
     report.outputs.push_back({model.graph.outputs[index].name, decibels_of(output.error),
                               decibels_of(promoter.unpromoted_verdict().outputs[index].error),
-                              output.agreement});
+                              output.agreement, output.decides});
   }
   report.layers = estimate_layer_errors(model, promoter.precisions());
   report.promotions = promoter.promotions();

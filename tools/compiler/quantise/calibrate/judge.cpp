@@ -66,6 +66,19 @@ double squared_error(const std::vector<float>& got, const std::vector<float>& ex
   return std::isnan(sum) ? INFINITY : sum;
 }
 
+/// The mean square of a tensor's values. What varies of them may be a tenth of that before it takes
+/// its place, and asks for at most 50 dB more.
+double strict_mean_square(const Channels& channels) {
+  constexpr double fewest_values = 4;
+  double variation = 0;
+  for (const Observation& channel : channels) {
+    variation += (channel.count < fewest_values ? channel.mean_square() : channel.variance()) /
+                 static_cast<double>(channels.size());
+  }
+  const double whole = pooled(channels).mean_square();
+  return std::clamp(10 * variation, whole * 1e-5, whole);
+}
+
 double share(double error, double signal) {
   return error == 0 ? 0 : error / signal;
 }
@@ -81,8 +94,8 @@ double error_of(double decibels) {
   return static_cast<float>(std::pow(10, -decibels / 10));
 }
 
-Judge::Judge(const Graph& graph, const SampleSource& samples, const std::vector<TensorId>& observed,
-             const SampleSource::Take& take)
+Judge::Judge(const Graph& graph, const Observations& calibrated, const SampleSource& samples,
+             const std::vector<TensorId>& observed, const SampleSource::Take& take)
     : samples_(samples), output_count_(graph.outputs.size()) {
   find_gauges(graph);
   std::vector<TensorId> all = watched_;
@@ -97,25 +110,27 @@ Judge::Judge(const Graph& graph, const SampleSource& samples, const std::vector<
     take(std::move(arrays));
   });
   for (std::size_t index = 0; index < gauges_.size(); ++index) {
-    measure_signal(gauges_[index], seen[index]);
+    Gauge& gauge = gauges_[index];
+    const auto values = static_cast<double>(graph[gauge.tensor].count());
+    gauge.signal = values * pooled(seen[index]).mean_square();
+    // Trials may happen to be quiet, as the end of a recording often is.
+    gauge.strict_signal = values * std::max(strict_mean_square(seen[index]),
+                                            strict_mean_square(calibrated[gauge.tensor]) / 4);
   }
 }
 
 void Judge::find_gauges(const Graph& graph) {
   const std::vector<Effect> effects = find_effects(graph);
-  std::vector<TensorId> tensors;
   for (std::size_t output = 0; output < output_count_; ++output) {
     const TensorId id = graph.outputs[output].tensor;
     const bool decides = !is_state_output(graph, output);
     if (effects[id] != Effect::abrupt) {
-      gauges_.push_back({output, output, decides});
-      tensors.push_back(id);
+      gauges_.push_back({id, output, output, decides});
       continue;
     }
     for (const TensorId source : smooth_sources(graph, effects, id)) {
-      gauges_.push_back({output, output_count_ + watched_.size(), decides});
+      gauges_.push_back({source, output, output_count_ + watched_.size(), decides});
       watched_.push_back(source);
-      tensors.push_back(source);
     }
   }
   if (std::none_of(gauges_.begin(), gauges_.end(), [](const Gauge& one) { return one.decides; })) {
@@ -124,26 +139,12 @@ void Judge::find_gauges(const Graph& graph) {
     }
   }
   is_classifier_ =
-      !has_state(graph) && !tensors.empty() &&
-      std::all_of(tensors.begin(), tensors.end(), [&](TensorId id) {
-        const Tensor& scores = graph[id];
-        return scores.count() > 1 && scores.count() == graph[tensors[0]].count() &&
+      !has_state(graph) && !gauges_.empty() &&
+      std::all_of(gauges_.begin(), gauges_.end(), [&](const Gauge& gauge) {
+        const Tensor& scores = graph[gauge.tensor];
+        return scores.count() > 1 && scores.count() == graph[gauges_[0].tensor].count() &&
                std::count(scores.shape.begin(), scores.shape.end(), scores.count()) == 1;
       });
-}
-
-void Judge::measure_signal(Gauge& gauge, const Channels& channels) {
-  constexpr double fewest_values = 4;
-  const Observation all = pooled(channels);
-  double variation = 0;
-  for (const Observation& channel : channels) {
-    variation +=
-        channel.count < fewest_values ? channel.sum_of_squares : channel.variance() * channel.count;
-  }
-  const auto trials = static_cast<double>(gauge.expected.size());
-  gauge.signal = all.sum_of_squares / trials;
-  // What varies may be a tenth of the whole before it counts, and costs no more than 30 dB.
-  gauge.strict_signal = std::clamp(10 * variation / trials, gauge.signal / 1000, gauge.signal);
 }
 
 Verdict Judge::judge(Graph graph, std::size_t trials) const {
@@ -164,6 +165,7 @@ Verdict Judge::judge(Graph graph, std::size_t trials) const {
     const Gauge& gauge = gauges_[index];
     Verdict::Output& output = verdict.outputs[gauge.output];
     output.error = std::max(output.error, share(errors[index], gauge.signal));
+    output.decides = gauge.decides;
     if (is_classifier_) {
       output.agreement = agreements[index] / static_cast<double>(trials);
     }

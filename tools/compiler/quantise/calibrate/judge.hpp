@@ -17,6 +17,7 @@ struct Verdict {
   struct Output {
     double error = 0;
     std::optional<double> agreement;
+    bool decides = true;
   };
 
   std::vector<Output> outputs;
@@ -30,8 +31,8 @@ struct Verdict {
 class Judge {
  public:
   /// `take` gets the tensors of `observed` from each trial of the float graph.
-  Judge(const Graph& graph, const SampleSource& samples, const std::vector<TensorId>& observed,
-        const SampleSource::Take& take);
+  Judge(const Graph& graph, const Observations& calibrated, const SampleSource& samples,
+        const std::vector<TensorId>& observed, const SampleSource::Take& take);
 
   /// A graph to be judged has these as further outputs. An output that is chosen or ordered by
   /// values, as by TopK or ArgMax, changes wholly at a near tie; so those values stand for it.
@@ -46,6 +47,7 @@ class Judge {
  private:
   /// A tensor that is compared.
   struct Gauge {
+    TensorId tensor = 0;
     std::size_t output = 0;
     /// Among a run's arrays.
     std::size_t place = 0;
@@ -58,7 +60,6 @@ class Judge {
   };
 
   void find_gauges(const Graph& graph);
-  static void measure_signal(Gauge& gauge, const Channels& channels);
 
   const SampleSource& samples_;
   std::size_t output_count_;

@@ -60,7 +60,7 @@ class Int16Cells {
     } else if (is_lstm()) {
       finish_lstm();
     } else {
-      std::transform(sums_, sums_ + units_, hidden_, fixed_tanh);
+      std::transform(sums_, sums_ + units_, hidden_, [](auto sum) { return fixed_tanh(sum); });
     }
   }
 
