@@ -75,7 +75,7 @@ inline std::int64_t widened(std::int64_t value, const schema::Widening& rule) {
 
 inline std::int32_t narrowed(std::int64_t value, const schema::Narrowing& narrowing) {
   const schema::Requantise16& rule = narrowing.requantise();
-  const std::int64_t most = INT32_MAX >> rule.boost();
+  const std::int64_t most = 1 << 30 >> rule.boost();
   const std::int64_t scaled = widened(std::clamp(value, -most, most),
                                       {narrowing.multiplier(), 0, rule.boost(), rule.shift()});
   return static_cast<std::int32_t>(

@@ -355,6 +355,7 @@ struct Int16MatMul {
   int dropped_bits = 0;
   Requantisation output;
 };
+/// Inputs: x, and Int32 weights and biases.
 struct Int16Normalise {
   bool centre = true;
   std::int32_t zero_point = 0;

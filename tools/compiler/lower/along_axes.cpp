@@ -111,10 +111,11 @@ void lower_node(Lowering& lowering, const op::Int16Normalise& normalise) {
     return call_cycles + row_cycles * static_cast<double>(rows);
   };
   step.parameters = [normalise](Writer& writer) {
-    const schema::Narrowing rule = narrowing(normalise.output);
+    const FixedPoint fixed = fixed_point(normalise.output);
     return schema::CreateInt16Normalise(
         writer, normalise.centre, static_cast<std::int16_t>(normalise.zero_point),
-        static_cast<std::uint8_t>(normalise.fraction_bits), normalise.epsilon, &rule);
+        static_cast<std::uint8_t>(normalise.fraction_bits), normalise.epsilon,
+        fixed.multipliers.front(), &fixed.requantise16);
   };
 }
 

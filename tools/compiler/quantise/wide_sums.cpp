@@ -12,36 +12,45 @@ namespace {
 /// Sums keep so many bits below a step of the output, which leaves 32 bits room for its range.
 constexpr int bits_below_a_step = 12;
 
-/// Pairs of a weight and a bias, in units of 2^-`bits` steps of the output; one pair if the node
-/// has neither. Empty if they have no integer form.
-std::vector<std::int32_t> affine_pairs(const Producer& node, double output_scale, int& bits) {
+/// A normalisation's weights and biases, in units of 2^-`bits` steps of the output.
+struct WholeAffine {
+  std::vector<std::int32_t> weights;
+  std::vector<std::int32_t> biases;
+  int bits = 0;
+};
+
+/// Empty unless each is below 2^30.
+std::vector<std::int32_t> whole_multiples(const std::vector<double>& reals, double unit) {
+  std::vector<std::int32_t> wholes;
+  for (const double real : reals) {
+    const double whole = std::rint(real / unit);
+    if (!(std::abs(whole) < 0x1p30)) {
+      return {};
+    }
+    wholes.push_back(static_cast<std::int32_t>(whole));
+  }
+  return wholes;
+}
+
+/// One of each if the node has neither.
+std::optional<WholeAffine> whole_affine(const Values& inputs, double output_scale) {
   constexpr int fewest_bits = 3;
-  const Values inputs = node.inputs();
   if (!are_constant({inputs.begin() + 1, inputs.end()})) {
-    return {};
+    return std::nullopt;
   }
   const std::vector<double> scales = inputs.size() > 1 ? inputs[1].doubles() : std::vector{1.0};
   const std::vector<double> biases =
       inputs.size() > 2 ? inputs[2].doubles() : std::vector<double>(scales.size());
-  // The step's shares have 30 bits of fraction, and it keeps the upper word of their products.
+  // The step divides by the root of a sum, not of a mean, and its products drop two more bits.
   const double gain = 4 * std::sqrt(static_cast<double>(inputs[0].size(-1)));
-  std::vector<double> reals;
-  for (std::size_t channel = 0; channel < scales.size(); ++channel) {
-    reals.insert(reals.end(),
-                 {scales[channel] * gain / output_scale, biases[channel] / output_scale});
-  }
-  for (bits = bits_below_a_step; bits >= fewest_bits; --bits) {
-    std::vector<std::int32_t> pairs;
-    for (const double real : reals) {
-      if (const double whole = std::rint(std::ldexp(real, bits)); std::abs(whole) <= 0x1p30) {
-        pairs.push_back(static_cast<std::int32_t>(whole));
-      }
-    }
-    if (pairs.size() == reals.size()) {
-      return pairs;
+  for (int bits = bits_below_a_step; bits >= fewest_bits; --bits) {
+    const double unit = std::ldexp(output_scale, -bits);
+    WholeAffine affine{whole_multiples(scales, unit / gain), whole_multiples(biases, unit), bits};
+    if (!affine.weights.empty() && !affine.biases.empty()) {
+      return affine;
     }
   }
-  return {};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -67,9 +76,8 @@ Value integer_normalisation(Rewriter& rewriter, const Producer& node, const Roun
   constexpr int fewest_fraction_bits = 6;
   const op::Normalise& real = *node.as<op::Normalise>();
   const auto x = quantised_form(rewriter, node.input());
-  int bits = 0;
-  const std::vector<std::int32_t> pairs = affine_pairs(node, rounding.to.scale, bits);
-  if (!x || pairs.empty() || !(real.epsilon >= 0)) {
+  const std::optional<WholeAffine> affine = whole_affine(node.inputs(), rounding.to.scale);
+  if (!x || !affine || !(real.epsilon >= 0)) {
     return {};
   }
   const auto count = static_cast<double>(node.input().size(-1));
@@ -79,10 +87,11 @@ Value integer_normalisation(Rewriter& rewriter, const Producer& node, const Roun
     if (std::ldexp(count * 0x1p32 + epsilon, integer.fraction_bits) <= 0x1p63) {
       integer.epsilon =
           static_cast<std::uint64_t>(std::rint(std::ldexp(epsilon, integer.fraction_bits)));
-      integer.output = rounding.of_units({std::ldexp(double{rounding.to.scale}, -bits)});
-      const Value affine =
-          rewriter.builder().constant({static_cast<std::int64_t>(pairs.size())}, pairs);
-      return redo(node, integer, {x->bytes, affine});
+      integer.output = rounding.of_units({std::ldexp(double{rounding.to.scale}, -affine->bits)});
+      const Shape shape{static_cast<std::int64_t>(affine->weights.size())};
+      return redo(node, integer,
+                  {x->bytes, rewriter.builder().constant(shape, affine->weights),
+                   rewriter.builder().constant(shape, affine->biases)});
     }
   }
   return {};

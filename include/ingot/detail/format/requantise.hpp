@@ -60,7 +60,13 @@ struct Requantiser {
   std::int32_t max;
 };
 
-/// The same for `schema::Requantise16`, whose zero point is too large to join the offset.
+/// At -Os, compilers make a call of `std::clamp`, with its arguments in memory.
+template <class Integer>
+INGOT_INLINE Integer bounded(Integer value, Integer low, Integer high) {
+  return value < low ? low : (value > high ? high : value);
+}
+
+/// `Requantiser` for `schema::Requantise16`, whose zero point is too large to join the offset.
 struct Requantiser16 {
   explicit Requantiser16(const schema::Requantise16& requantise)
       : boost(requantise.boost()),
@@ -73,7 +79,7 @@ struct Requantiser16 {
   INGOT_INLINE std::int32_t operator()(Sum sum, std::int32_t multiplier) const {
     const std::int64_t product = std::int64_t{static_cast<std::int32_t>(sum << boost)} * multiplier;
     const std::int32_t rounded = (static_cast<std::int32_t>(product >> 32) + half) >> shift;
-    return std::clamp(rounded + zero_point, min, max);
+    return bounded(rounded + zero_point, min, max);
   }
 
   int boost;

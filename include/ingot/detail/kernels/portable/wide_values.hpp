@@ -2,21 +2,11 @@
 
 // The way in and out of the steps that compute in more than 16 bits.
 
-#include <algorithm>
-#include <cstddef>
 #include <cstdint>
 
-#include "ingot/detail/base/image.hpp"
 #include "ingot/detail/format/requantise.hpp"
 
 namespace ingot::INGOT_DETAIL {
-
-/// Calls `body` with the first channel of a pixel of Int8 or Int16.
-template <class Body>
-INGOT_INLINE void with_integers(const Image& image, std::uint32_t y, std::uint32_t x, Body body) {
-  image.type == Type::Int16 ? body(image.pixel<std::int16_t>(y, x))
-                            : body(image.pixel<std::int8_t>(y, x));
-}
 
 inline bool is_sound(const schema::Widening& widening) {
   return widening.boost() < 32 && widening.shift() >= 1 && widening.shift() <= max_requantise_shift;
@@ -30,17 +20,21 @@ INGOT_INLINE Requantiser16 unbounded_rule(const schema::Widening& widening) {
   return rule;
 }
 
+inline std::int32_t narrowing_limit(const schema::Narrowing& narrowing) {
+  return std::int32_t{1} << 30 >> narrowing.requantise().boost();
+}
+
 /// Applies a `schema::Narrowing`.
 class Narrower {
  public:
   explicit Narrower(const schema::Narrowing& narrowing)
       : rule_(narrowing.requantise()),
         multiplier_(narrowing.multiplier()),
-        most_(INT32_MAX >> rule_.boost) {}
+        most_(narrowing_limit(narrowing)) {}
 
   template <class Wide, class Integer>
   INGOT_INLINE void store(Wide value, Integer& to) const {
-    const auto sum = static_cast<Sum>(std::clamp<Wide>(value, -most_, most_));
+    const auto sum = static_cast<Sum>(bounded<Wide>(value, -most_, most_));
     to = static_cast<Integer>(rule_(sum, multiplier_));
   }
 

@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "ingot/detail/kernels/portable/int16_dot.hpp"
+#include "ingot/detail/kernels/portable/int16_shallow_product.hpp"
 #include "ingot/detail/kernels/portable/wide_values.hpp"
-#include "ingot/detail/kernels/tuned.hpp"
 #include "ingot/detail/steps/mat_mul.hpp"
 
 namespace ingot::INGOT_DETAIL {
@@ -24,10 +24,18 @@ class Int16Product {
         output_(context.output()),
         length_(catalogue::ProductLines::length(left_.channels)),
         stride_(catalogue::ProductLines::bytes(left_.channels) / sizeof(std::int16_t)),
+        scratch_(context.whole_scratch()),
         row_(context.scratch<std::int16_t>()),
         block_(scratch_bytes(context.step) / catalogue::ProductLines::bytes(left_.channels) - 1) {}
 
   void run(std::uint32_t batch) const {
+    if constexpr (IntegerLanes::count > 1) {
+      const ShallowProduct<IntegerLanes> shallow(product_, left_, right_, output_, scratch_);
+      if (shallow.suits()) {
+        shallow.run(batch);
+        return;
+      }
+    }
     const std::int32_t left_zero = product_.left_zero_point();
     const std::int32_t right_zero = product_.right_zero_point();
     const bool has_bytes = left_.type == Type::Int8 || right_.type == Type::Int8;
@@ -36,13 +44,14 @@ class Int16Product {
       std::int16_t* line = row_;
       for (std::uint32_t column = columns.begin; column < columns.end; ++column) {
         line += stride_;
-        with_integers(right_, batch, 0, [&](const auto* from) INGOT_LAMBDA {
+        Integers(right_, batch, 0).at(0, [&](const auto* from) INGOT_LAMBDA {
           copy(from + column, right_.pixel_stride, right_zero, left_zero, line);
         });
       }
       for (std::uint32_t x = 0; x < output_.width; ++x) {
-        with_integers(left_, batch, x,
-                      [&](const auto* from) INGOT_LAMBDA { copy(from, 1, 0, right_zero, row_); });
+        Integers(left_, batch, x).at(0, [&](const auto* from) INGOT_LAMBDA {
+          copy(from, 1, 0, right_zero, row_);
+        });
         has_bytes ? multiply<true>(batch, x, columns) : multiply<false>(batch, x, columns);
       }
     }
@@ -78,22 +87,14 @@ class Int16Product {
     const Narrower narrower(*product_.output());
     const int dropped_bits = product_.dropped_bits();
     const std::uint64_t row_total = total_of(row_);
-    const bool gives_bytes = output_.type == Type::Int8;
-    auto* bytes =
-        output_.row<std::int8_t>(batch) + x * size_of(output_.type) * output_.pixel_stride;
+    const Integers output(output_, batch, x);
     const std::int16_t* line = row_;
     for (std::size_t column = columns.begin; column < columns.end; ++column) {
       line += stride_;
       const auto products =
           static_cast<std::uint64_t>(dot_product<has_bytes>(Int16Family(), row_, line, length_));
       const auto sum = static_cast<std::int64_t>(products - row_total - total_of(line));
-      std::int16_t result = 0;
-      narrower.store(sum >> dropped_bits, result);
-      if (gives_bytes) {
-        bytes[column] = static_cast<std::int8_t>(result);
-      } else {
-        reinterpret_cast<std::int16_t*>(bytes)[column] = result;
-      }
+      output.at(column, [&](auto* to) INGOT_LAMBDA { narrower.store(sum >> dropped_bits, *to); });
     }
   }
 
@@ -103,6 +104,7 @@ class Int16Product {
   Image output_;
   std::size_t length_;
   std::size_t stride_;
+  Span<std::byte> scratch_;
   std::int16_t* row_;
   std::uint32_t block_;
 };

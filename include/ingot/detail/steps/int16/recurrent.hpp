@@ -6,6 +6,7 @@
 
 #include "ingot/detail/catalogue/int16_scratch.hpp"
 #include "ingot/detail/kernels/portable/int16_gates.hpp"
+#include "ingot/detail/kernels/portable/int16_lanes.hpp"
 #include "ingot/detail/kernels/portable/wide_values.hpp"
 #include "ingot/detail/steps/int16/filters.hpp"
 
@@ -69,9 +70,9 @@ class Int16Cells {
     for_each_unit([hidden = hidden_, cell = cell_](auto sum, std::size_t index,
                                                    std::size_t /*unit*/) INGOT_LAMBDA {
       constexpr std::int32_t most = std::int32_t{1} << 30;
-      const std::int32_t state = std::clamp(
-          gated(gate_of(sum(2)), cell[index]) + gated(gate_of(sum(0)), fixed_tanh(sum(3))), -most,
-          most);
+      const std::int32_t state =
+          bounded(gated(gate_of(sum(2)), cell[index]) + gated(gate_of(sum(0)), fixed_tanh(sum(3))),
+                  -most, most);
       cell[index] = state;
       hidden[index] = gated(gate_of(sum(1)), fixed_tanh(state));
     });
@@ -121,7 +122,7 @@ class Int16Cells {
 
     INGOT_INLINE std::int16_t operator()(std::int32_t state) const {
       return static_cast<std::int16_t>(
-          std::clamp<std::int32_t>(((state >> (shift - 1)) + 1) >> 1, INT16_MIN, INT16_MAX));
+          bounded<std::int32_t>(((state >> (shift - 1)) + 1) >> 1, INT16_MIN, INT16_MAX));
     }
   };
   Factor as_factor() const { return {layer_.hidden_shift()}; }
@@ -173,7 +174,7 @@ class Int16Cells {
     const std::int32_t zero_point = widening.zero_point();
     const std::int32_t multiplier = widening.multiplier();
     for (std::uint32_t x = 0; x < image.width; ++x, values += image.channels) {
-      with_integers(image, y, x, [=](const auto* from) INGOT_LAMBDA {
+      Integers(image, y, x).at(0, [=](const auto* from) INGOT_LAMBDA {
         for (std::size_t channel = channels.begin; channel < channels.end; ++channel) {
           const std::int32_t term = rule(static_cast<Sum>(from[channel] - zero_point), multiplier);
           values[channel] = plus(values[channel], static_cast<Sum>(term));
@@ -187,7 +188,7 @@ class Int16Cells {
     const Narrower narrower(narrowing);
     const std::size_t channels = image.channels;
     for (std::uint32_t x = 0; x < image.width; ++x, values += channels) {
-      with_integers(image, y, x, [=](auto* to) INGOT_LAMBDA {
+      Integers(image, y, x).at(0, [=](auto* to) INGOT_LAMBDA {
         for (std::size_t channel = 0; channel < channels; ++channel) {
           narrower.store(values[channel], to[channel]);
         }
