@@ -277,13 +277,32 @@ def recipes(side):
         yield f"float16_{schedule}", net.model([net.last(halves(net))]), f"--float16 {scaled}"
 
 
+def calibrated_recipes(side, folder):
+    """Only calibration makes a recurrent layer integer. The folder is for its samples."""
+    np.save(folder / "samples.npy", Net(side).noise(24, 4, 2, 3))
+    cells = {
+        "lstm": ("LSTM", 4, {"outputs": 3}),
+        "gru": ("GRU", 3, {}),
+        "linear_gru": ("GRU", 3, {"linear_before_reset": 1, "direction": "reverse"}),
+        "rnn": ("RNN", 1, {}),
+    }
+    for name, (operator, gates, attributes) in cells.items():
+        net = Net(side)
+        outputs = recurrent(net, operator, gates, **attributes)
+        model = net.model([outputs] if isinstance(outputs, str) else outputs)
+        yield f"int16_{name}", model, f"--int8 {folder} --int8-io"
+
+
 def write_seeds(ingot, folder, targets, side=6):
     """Fails if the schema has a kind of step that no seed holds."""
     union = re.search(r"union Op \{(.*?)\}", SCHEMA.read_text(), re.DOTALL)[1]
     missing = set(re.findall(r"\w+", union))
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
-        for name, model, options in recipes(side):
+    with (
+        tempfile.NamedTemporaryFile(suffix=".onnx") as file,
+        tempfile.TemporaryDirectory() as samples,
+    ):
+        for name, model, options in (*recipes(side), *calibrated_recipes(side, Path(samples))):
             Path(file.name).write_bytes(model.SerializeToString())
             for target in ["cortex-a55"] if "--float16" in options else targets:
                 plan = folder / f"{name}_{target}.plan"
