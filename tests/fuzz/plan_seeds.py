@@ -110,7 +110,6 @@ def recurrent(net, operator, gates, **attributes):
     return getattr(net, operator)(net.input(4, 2, 3), *weights, hidden_size=5, **attributes)
 
 
-<<<<<<< HEAD
 def wide(net, x, scale=0.0002):
     """Rounds x to 16 bits."""
     step = (np.float32(scale), np.int16(5))
@@ -134,7 +133,8 @@ def mixed_images(net):
     x = wide(net, net.AveragePool(x, kernel_shape=[3, 3], **SAME))
     means = wide(net, net.GlobalAveragePool(resize(net, x, "nearest")))
     return wide(net, net.ScatterElements(means, [[[[3]]]], net.input(1, 1, 1, 1), axis=1))
-=======
+
+
 def wide_convolutions(net):
     """From bytes to 16 bits and back, through each method."""
     x = net.image(3)
@@ -145,7 +145,6 @@ def wide_convolutions(net):
     ):
         x = net.conv(x, *shape, kind=np.int16, **attributes)
     return net.conv(x, 10, 1, 5, 5, group=10, pads=[2] * 4)
->>>>>>> 31340ae (Run convolutions of 16 bits on each emulated core, and seed the fuzzer with them)
 
 
 def doubles(net, *shape):
