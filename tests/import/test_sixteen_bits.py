@@ -100,3 +100,14 @@ def test_widths_may_change_between_layers(ingot: Any) -> None:
     widened = op.DequantizeLinear(op.QuantizeLinear(x.dequantised(), *wide), *wide)
     expected = softmax(wide.real(wide.rounded(x.real)))
     check_kinds(ingot, op.Softmax(widened), expected, np.uint8, "Int16Softmax")
+
+
+def test_int8_io_gives_a_port_the_width_that_the_model_rounds_it_to(ingot: Any) -> None:
+    x = noise(4, 30)
+    to = spanning(x, np.int16)
+    rounded = op.DequantizeLinear(op.QuantizeLinear(given(x, "x"), *to), *to)
+    result = op.DequantizeLinear(op.QuantizeLinear(op.Tanh(rounded), *to), *to)
+    plan = ingot.compile(Model(result, opset=21).save(), "--int8-io")
+    (got,) = ingot.run(plan, {"x": to.rounded(x)})
+    assert got.dtype == np.int16
+    np.testing.assert_allclose(to.real(got), np.tanh(to.real(to.rounded(x))), atol=2 * to.scale)

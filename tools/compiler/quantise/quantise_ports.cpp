@@ -25,7 +25,7 @@ bool find_meaning(Graph& graph, Port& port, const char* role) {
 }
 
 void quantise_input(Graph& graph, Port& input) {
-  graph.tensors.push_back({Type::Int8, graph[input.tensor].shape});
+  graph.tensors.push_back({input.quantisation.type, graph[input.tensor].shape});
   const TensorId real = std::exchange(input.tensor, graph.tensors.size() - 1);
   graph.nodes.push_front({op::Dequantise{input.quantisation}, {input.tensor}, {real}, input.name});
 }
