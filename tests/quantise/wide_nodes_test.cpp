@@ -63,6 +63,7 @@ struct RecurrentCase {
   std::int64_t size = 24;
   float projected = 4;
   float first_hidden = 1;
+  float hidden_range = 1;
   float first_cell = 3;
   float weight_step = 0.002F;
   bool has_constant_states = false;
@@ -77,16 +78,17 @@ struct RecurrentCase {
       const auto step = weight_step * static_cast<float>(index % columns % 7) / 3;
       weights.push_back(step * static_cast<float>(sketch.pick(-127, 127)));
     }
-    const auto state = [&](float magnitude) {
+    const auto state = [&](float magnitude, float range) {
       return has_constant_states ? sketch.noise({batch, size}, magnitude)
-                                 : rounded_input(sketch, {batch, size}, magnitude);
+                                 : rounded(sketch.input({batch, size}) * magnitude,
+                                           holding(std::max(magnitude, range)));
     };
     Values inputs{rounded_input(sketch, {times, batch, columns}, projected),
                   is_on_grid ? sketch.builder().constant({size, columns}, weights)
                              : sketch.noise({size, columns}),
-                  state(first_hidden)};
+                  state(first_hidden, hidden_range)};
     if (how.cell == Cell::Lstm) {
-      inputs.push_back(state(first_cell));
+      inputs.push_back(state(first_cell, 0));
     } else if (how.cell == Cell::GruLinearBeforeReset) {
       inputs.push_back(sketch.noise({size}, 2));
     }
@@ -122,12 +124,19 @@ TEST_CASE("large states and inputs keep 50 dB") {
   for (const Cell cell : {Cell::Rnn, Cell::Gru, Cell::GruLinearBeforeReset, Cell::Lstm}) {
     INFO(std::string(EnumNameCell(cell)));
     RecurrentCase layer{{cell}, 3};
-    layer.first_hidden = 20;
+    layer.first_hidden = 900;
     layer.first_cell = 900;
     check_against_float(layer.graph(), "Recurrent", 50);
     layer.projected = 2000;
     check_against_float(layer.graph(), "Recurrent", 50);
   }
+}
+
+TEST_CASE("a first hidden state that shares a wide range costs the later ones nothing") {
+  RecurrentCase layer;
+  layer.first_hidden = 0.5F;
+  layer.hidden_range = 3000;
+  check_against_float(layer.graph(), "Recurrent", 60);
 }
 
 TEST_CASE("the outputs of an LSTM may be unread, or be read in several ways") {
@@ -156,9 +165,6 @@ TEST_CASE("a recurrent layer stays float where integers would not be right") {
   }
   SUBCASE("a cell state beyond the step's range") {
     layer.first_cell = 50000;
-  }
-  SUBCASE("a first hidden state that would leave the later ones few bits") {
-    layer.first_hidden = 1000;
   }
   CHECK(integer_outline(layer.graph()).find(" Recurrent ") != std::string::npos);
 }

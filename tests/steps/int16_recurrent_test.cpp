@@ -56,7 +56,7 @@ class IntegerNetwork {
         hidden_shift_(static_cast<std::uint8_t>(dice.between(1, 3))),
         products_(0, 0, 0, static_cast<std::uint8_t>(dice.between(4, 7))),
         projected_(dice, Integers::roll(dice, times, batch, columns_), dice.among({1, 4})),
-        first_hidden_(dice, Integers::roll(dice, 1, batch, size), 1),
+        first_hidden_(dice, Integers::roll(dice, 1, batch, size), dice.among({0, 1, 11})),
         first_cell_(dice, Integers::roll(dice, 1, batch, size), dice.among({1, 9})),
         bias_(dice.grid<std::int32_t>(1, 1, size, -1e5, 1e5)),
         hidden_(first_hidden_.wide()),
@@ -136,16 +136,25 @@ class IntegerNetwork {
     const std::uint32_t filter = column % layers_[0].weights.height;
     std::int64_t sum = 0;
     for (std::uint32_t unit = 0; unit < size_; ++unit) {
-      sum += std::clamp<std::int64_t>(rounded_shift(state.at(0, item, unit), hidden_shift_),
-                                      INT16_MIN, INT16_MAX) *
-             layer.weights.at(filter, 0, unit);
+      sum +=
+          std::clamp<std::int64_t>(rounded_shift(state.at(0, item, unit), hidden_shift_ + excess_),
+                                   INT16_MIN, INT16_MAX) *
+          layer.weights.at(filter, 0, unit);
     }
+    const std::int64_t product =
+        widened(sum, {layer.multipliers.values[filter], 0, 0, products_.shift()});
     return static_cast<std::int32_t>(
-        widened(sum, {layer.multipliers.values[filter], 0, 0, products_.shift()}));
+        std::clamp<std::int64_t>(product * (1 << excess_), -(1 << 29), 1 << 29));
   }
 
   void advance(const Grid<std::int32_t>& projected, std::uint32_t time) {
     const Grid<std::int32_t> before = hidden_;
+    excess_ = 0;
+    for (const std::int32_t state : before.values) {
+      while (std::abs(state) > 65536 << excess_) {
+        ++excess_;
+      }
+    }
     const auto sum = [&](std::uint32_t gate, std::uint32_t item, std::uint32_t unit) {
       return projected.at(time, item, gate * size_ + unit) +
              recur(before, item, gate * size_ + unit);
@@ -181,6 +190,7 @@ class IntegerNetwork {
   std::uint32_t columns_;
   bool is_reversed_;
   std::uint8_t hidden_shift_;
+  int excess_ = 0;
   schema::Widening products_;
   CellInput projected_;
   CellInput first_hidden_;

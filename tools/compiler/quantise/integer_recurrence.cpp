@@ -75,21 +75,16 @@ std::optional<WholeColumns> whole_columns(Value matrix) {
   return columns;
 }
 
-/// Takes the most bits of the hidden state with which no sum overflows. No later state is further
-/// from zero than both 1 and the first.
-bool fit_products(op::Int16Recurrent& layer, const WholeColumns& columns, double first_reach) {
-  // A range that ends a step or two beyond a power of two loses less by saturating there.
-  const double reach = std::max(first_reach * (1 - 0x1p-14), 1.0) / cell_unit;
+/// Takes the most bits of the hidden state with which no sum overflows. The step itself brings the
+/// state within 1.
+bool fit_products(op::Int16Recurrent& layer, const WholeColumns& columns) {
   for (layer.hidden_shift = 1; layer.hidden_shift <= most_hidden_shift; ++layer.hidden_shift) {
     layer.products.factors = columns.steps;
     for (double& factor : layer.products.factors) {
       factor = std::ldexp(factor, layer.hidden_shift);
     }
-    const double largest =
-        std::ceil(std::ldexp(std::max(first_reach, 1.0) / cell_unit, -layer.hidden_shift));
-    if (std::ldexp(reach, -layer.hidden_shift) <= -INT16_MIN &&
-        largest * static_cast<double>(columns.heaviest) <=
-            static_cast<double>(largest_sum(layer.products))) {
+    const std::int64_t one = std::llround(1 / cell_unit) >> layer.hidden_shift;
+    if (one * columns.heaviest <= largest_sum(layer.products)) {
       return true;
     }
   }
@@ -109,7 +104,7 @@ Values integer_recurrence(Rewriter& rewriter, const Producer& node,
   op::Int16Recurrent layer{*node.as<op::Recurrent>()};
   const std::optional<WholeColumns> columns =
       node.input(1).is_constant() ? whole_columns(node.input(1)) : std::nullopt;
-  if (!columns) {
+  if (!columns || !fit_products(layer, *columns)) {
     return {};
   }
   Builder& builder = rewriter.builder();
@@ -121,7 +116,7 @@ Values integer_recurrence(Rewriter& rewriter, const Producer& node,
       break;
     }
     const std::optional<Quantised> form = cell_input(rewriter, inputs[index]);
-    if (!form || (index == 2 && !fit_products(layer, *columns, real_reach(form->meaning)))) {
+    if (!form) {
       return {};
     }
     inputs[index] = form->bytes;

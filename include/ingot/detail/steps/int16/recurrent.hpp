@@ -53,11 +53,12 @@ class Int16Cells {
     const schema::Cell cell = layer_.cell();
     const bool is_gru = catalogue::gates_of(cell) == 3;
     const Range first{0, is_gru ? 2 * size_ : columns_};
-    std::transform(hidden_, hidden_ + units_, factors_, as_factor());
-    multiply(1, *layer_.packing(), cell == schema::Cell::Gru ? first : Range{0, columns_});
+    const int excess = excess_bits();
+    std::transform(hidden_, hidden_ + units_, factors_, as_factor(excess));
+    multiply(1, *layer_.packing(), cell == schema::Cell::Gru ? first : Range{0, columns_}, excess);
     add(projected_, time, *layer_.projected(), first, sums_);
     if (is_gru) {
-      finish_gru(time);
+      finish_gru(time, excess);
     } else if (is_lstm()) {
       finish_lstm();
     } else {
@@ -79,13 +80,13 @@ class Int16Cells {
   }
 
   /// Gates: update, reset, candidate.
-  void finish_gru(std::uint32_t time) const {
+  void finish_gru(std::uint32_t time, int excess) const {
     const Range candidates{2 * size_, columns_};
     if (layer_.cell() == schema::Cell::Gru) {
       for_each_unit(
-          [this, factor = as_factor()](auto sum, std::size_t index, std::size_t /*unit*/)
+          [this, factor = as_factor(excess)](auto sum, std::size_t index, std::size_t /*unit*/)
               INGOT_LAMBDA { factors_[index] = factor(gated(gate_of(sum(1)), hidden_[index])); });
-      multiply(3, *layer_.candidate_packing(), candidates);
+      multiply(3, *layer_.candidate_packing(), candidates, excess);
     } else {
       for_each_unit(
           [bias = context_.input(3).row<Sum>(0)](auto sum, std::size_t /*index*/, std::size_t unit)
@@ -125,11 +126,22 @@ class Int16Cells {
           bounded<std::int32_t>(((state >> (shift - 1)) + 1) >> 1, INT16_MIN, INT16_MAX));
     }
   };
-  Factor as_factor() const { return {layer_.hidden_shift()}; }
+  Factor as_factor(int excess) const { return {layer_.hidden_shift() + excess}; }
+
+  /// The halvings that bring all hidden states within 1. Only a first state, or a GRU's that
+  /// remembers one, needs any.
+  int excess_bits() const {
+    std::uint32_t bits = 1U << (cell_fraction_bits - 1);
+    for (std::size_t index = 0; index < units_; ++index) {
+      const std::int32_t state = hidden_[index];
+      bits |= static_cast<std::uint32_t>(state > 0 ? state - 1 : (state < 0 ? ~state : 0));
+    }
+    return 32 - __builtin_clz(bits) - cell_fraction_bits;
+  }
 
   /// Sets those columns of the sums to the factors' product with the weights of that input.
-  INGOT_NOINLINE void multiply(std::uint32_t input, const schema::Packing& packing,
-                               Range columns) const {
+  INGOT_NOINLINE void multiply(std::uint32_t input, const schema::Packing& packing, Range columns,
+                               int excess) const {
     const std::uint32_t batch = output_.width;
     const auto row_of = [batch](auto* first, std::uint32_t channels, std::uint32_t stride,
                                 Type type) {
@@ -162,6 +174,11 @@ class Int16Cells {
           *sum = rule(static_cast<Sum>(*sum), multipliers[panel + column]);
         }
         left -= count;
+      }
+      for (std::size_t left = excess == 0 ? 0 : columns.size(); left != 0; --left) {
+        const std::int32_t most = std::int32_t{1} << 29 >> excess;
+        --sum;
+        *sum = bounded(*sum, -most, most) * (1 << excess);
       }
     }
   }
