@@ -73,7 +73,7 @@ def lopsided(save_model: Any, activation: str) -> tuple[str, ...]:
 
 
 def test_names_the_costliest_layers_and_sparing_them_helps(ingot: Any, save_model: Any) -> None:
-    command = lopsided(save_model, "Tanh")
+    command = *lopsided(save_model, "Tanh"), "--no-promotion", "--insist"
     (_, before), *layers = figures_in(ingot.call(*command).stdout)
     worst = [name for name, _ in layers[:2]]
     assert worst == ["b", "a"]

@@ -102,12 +102,23 @@ def test_widths_may_change_between_layers(ingot: Any) -> None:
     check_kinds(ingot, op.Softmax(widened), expected, np.uint8, "Int16Softmax")
 
 
-def test_int8_io_gives_a_port_the_width_that_the_model_rounds_it_to(ingot: Any) -> None:
+def test_int16_io_takes_the_scales_of_the_model(ingot: Any) -> None:
     x = noise(4, 30)
     to = spanning(x, np.int16)
     rounded = op.DequantizeLinear(op.QuantizeLinear(given(x, "x"), *to), *to)
     result = op.DequantizeLinear(op.QuantizeLinear(op.Tanh(rounded), *to), *to)
-    plan = ingot.compile(Model(result, opset=21).save(), "--int8-io")
+    plan = ingot.compile(Model(result, opset=21).save(), "--int16-io")
     (got,) = ingot.run(plan, {"x": to.rounded(x)})
     assert got.dtype == np.int16
     np.testing.assert_allclose(to.real(got), np.tanh(to.real(to.rounded(x))), atol=2 * to.scale)
+
+
+def test_ports_become_integers_only_of_the_type_that_the_model_rounds_to(ingot: Any) -> None:
+    x = noise(4, 50)
+    to = spanning(x, np.int16)
+    rounded = op.DequantizeLinear(op.QuantizeLinear(given(x), *to), *to)
+    model = Model(op.DequantizeLinear(op.QuantizeLinear(op.Tanh(rounded), *to), *to), opset=21)
+    for option, kind in ("--int16-io", "int16"), ("--int8-io", "float32"):
+        plan = ingot.json("inspect", ingot.compile(model.save(), option))
+        assert [port["type"] for port in plan["inputs"] + plan["outputs"]] == [kind, kind]
+    assert "stays float, as the model rounds it to int16" in plan["notes"][0]

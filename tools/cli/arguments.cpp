@@ -40,9 +40,7 @@ void add_int8_flags(CLI::App& command, CompileFlags& flags) {
       ->needs(int8);
   CLI::Option* int8_io =
       command.add_flag("--int8-io", flags.plain.int8_io, "Float inputs and outputs become int8");
-  command.add_flag("--int16-io", flags.plain.int16_io, "They become int16")
-      ->needs(int8)
-      ->excludes(int8_io);
+  command.add_flag("--int16-io", flags.plain.int16_io, "They become int16")->excludes(int8_io);
 }
 
 void add_compile_flags(CLI::App& command, CompileFlags& flags) {

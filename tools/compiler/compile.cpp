@@ -15,16 +15,17 @@ namespace ingot::compiler {
 namespace {
 
 bool becomes_integer(const Graph& graph, const Options& options) {
-  if (options.int16_io && (!options.int8 || options.int8_io)) {
-    refuse("--int16-io needs --int8, and excludes --int8-io");
+  if (options.int8_io && options.int16_io) {
+    refuse("--int8-io and --int16-io exclude each other");
   }
-  if (!options.int8 && !options.int8_io) {
+  if (!options.int8 && !options.port_type()) {
     return options.optimise && is_quantised(graph);
   }
-  if (options.int8.has_value() == is_quantised(graph)) {
-    refuse("{}", options.int8
-                     ? "--int8: the model is quantised already\n  try: leaving the option out"
-                     : "--int8-io: the model is not quantised\n  try: --int8 DIR");
+  if (options.int8 && is_quantised(graph)) {
+    refuse("--int8: the model is quantised already\n  try: leaving the option out");
+  }
+  if (!options.int8 && !is_quantised(graph)) {
+    refuse("--{}-io: the model is not quantised\n  try: --int8 DIR", name_of(*options.port_type()));
   }
   return true;
 }
@@ -33,8 +34,8 @@ CalibrationReport quantise_graph(Graph& graph, const Options& options) {
   if (options.int8) {
     return calibrate(graph, *options.int8, options.port_type());
   }
-  if (options.int8_io) {
-    quantise_ports(graph);
+  if (options.port_type()) {
+    quantise_ports(graph, *options.port_type());
   }
   make_integer(graph);
   return {};

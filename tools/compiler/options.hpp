@@ -86,7 +86,7 @@ struct Options {
   std::optional<Calibration> int8;
   /// The float inputs and outputs of a quantised model become Int8.
   bool int8_io = false;
-  /// With `int8`, they become Int16 instead.
+  /// They become Int16 instead.
   bool int16_io = false;
   /// False keeps the channels that are provably constant or unused.
   bool removes_channels = true;

@@ -16,8 +16,8 @@ void make_integer(Graph& graph);
 void describe_quantised_ports(Graph& graph);
 /// Whether that input or output of the graph is Float32 and no part of its state.
 bool may_become_integer(const Graph& graph, const Port& port);
-/// Makes such ports Int8, with the scale at which the graph rounds them.
-void quantise_ports(Graph& graph);
+/// Gives such ports that type, if the graph rounds them to it.
+void quantise_ports(Graph& graph, Type type);
 /// Removes the changes of sign that a file's UInt16 tensors brought, but for those at its ports.
 void cancel_sign_flips(Graph& graph);
 /// Moves Dequantise after, and Quantise before, the nodes that only move or pick elements.

@@ -9,19 +9,24 @@ namespace ingot::compiler {
 namespace {
 
 /// Takes the meaning that the graph gives the port's values. False if the port stays as it is.
-bool find_meaning(Graph& graph, Port& port, const char* role) {
+bool find_meaning(Graph& graph, Port& port, Type type, const char* role) {
+  Quantisation meaning;
   for (const Node& node : graph.nodes) {
     if (node.as<op::Quantise>() != nullptr && node.inputs[0] == port.tensor) {
-      port.quantisation = node.as<op::Quantise>()->to;
+      meaning = node.as<op::Quantise>()->to;
     } else if (node.as<op::Dequantise>() != nullptr && node.outputs[0] == port.tensor) {
-      port.quantisation = node.as<op::Dequantise>()->from;
+      meaning = node.as<op::Dequantise>()->from;
     }
   }
-  if (port.quantisation.scale == 0) {
+  if (meaning.scale == 0 || meaning.type != type) {
     graph.notes.push_back(fmt::format(
-        "--int8-io: {} {} stays float, as the model gives it no scale", role, quote(port.name)));
+        "--{}-io: {} {} stays float, as the model {}", name_of(type), role, quote(port.name),
+        meaning.scale == 0 ? "gives it no scale"
+                           : fmt::format("rounds it to {}", name_of(meaning.type))));
+    return false;
   }
-  return port.quantisation.scale != 0;
+  port.quantisation = meaning;
+  return true;
 }
 
 void quantise_input(Graph& graph, Port& input) {
@@ -41,16 +46,16 @@ bool may_become_integer(const Graph& graph, const Port& port) {
          std::none_of(graph.inputs.begin(), graph.inputs.end(), is_state);
 }
 
-void quantise_ports(Graph& graph) {
+void quantise_ports(Graph& graph, Type type) {
   move_conversions(graph);
   for (Port& input : graph.inputs) {
-    if (may_become_integer(graph, input) && find_meaning(graph, input, "input")) {
+    if (may_become_integer(graph, input) && find_meaning(graph, input, type, "input")) {
       quantise_input(graph, input);
     }
   }
   Builder builder(graph);
   for (Port& output : graph.outputs) {
-    if (may_become_integer(graph, output) && find_meaning(graph, output, "output")) {
+    if (may_become_integer(graph, output) && find_meaning(graph, output, type, "output")) {
       builder.set_name(output.name);
       output.tensor = quantise(builder.value(output.tensor), output.quantisation).id();
     }

@@ -259,9 +259,17 @@ std::vector<Promotion> Promoter::promotions() const {
   std::stable_sort(promoted.begin(), promoted.end(),
                    [](const Candidate& a, const Candidate& b) { return a.error > b.error; });
   std::vector<Promotion> promotions;
-  promotions.reserve(promoted.size());
   for (const Candidate& candidate : promoted) {
-    promotions.push_back(candidate.promotion);
+    // A layer's sums and its activation are two tensors of one name.
+    const Promotion& next = candidate.promotion;
+    const auto same = std::find_if(promotions.begin(), promotions.end(), [&](const Promotion& one) {
+      return one.name == next.name && one.type == next.type;
+    });
+    if (same == promotions.end()) {
+      promotions.push_back(next);
+    } else {
+      same->bytes += next.bytes;
+    }
   }
   return promotions;
 }
