@@ -1,5 +1,6 @@
 """`compile --int8` keeps a model's outputs, by rounding well and promoting, or refuses it."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -128,7 +129,12 @@ def swamped(ingot, save_model, random):
 def test_only_the_tensor_that_needs_16_bits_gets_them(swamped):
     kept = swamped.quantise()
     assert kept > 25
-    assert swamped.kinds == {"a": "Int8Conv", "b": "Int16Conv", "c": "Int16Depthwise", "y": "Int8Conv"}
+    assert swamped.kinds == {
+        "a": "Int8Conv",
+        "b": "Int16Conv",
+        "c": "Int16Depthwise",
+        "y": "Int8Conv",
+    }
     assert [each["name"] for each in swamped.report["promotions"]] == ["b"]
     assert (swamped.report["calibration_samples"], swamped.report["held_out_samples"]) == (36, 12)
     (output,) = swamped.report["outputs"]
@@ -173,7 +179,9 @@ def test_an_error_is_not_hidden_by_a_steady_level(ingot, save_model, random):
 def test_weights_are_rounded_to_cancel_each_other(ingot, save_model, random):
     weights = random.normal(0, 1, (64, 16))
     mixing = random.normal(0, 1, (4, 64))
-    model = save_model([("MatMul", ["x", "w"], ["y"])], {"x": [50, 64]}, ["y"], floats({"w": weights}))
+    model = save_model(
+        [("MatMul", ["x", "w"], ["y"])], {"x": [50, 64]}, ["y"], floats({"w": weights})
+    )
     trial = Trial(ingot, model, lambda count: random.normal(0, 1, (count, 50, 4)) @ mixing)
     steps = np.abs(weights).max(0) / 127
     nearest = decibels(trial.feeds["x"] @ (np.rint(weights / steps) * steps), trial.expected)
@@ -193,12 +201,38 @@ def test_a_rare_extreme_does_not_set_the_range(ingot, save_model, random):
     assert Trial(ingot, model, draw).quantise("--no-promotion") > 33.5
 
 
+def test_a_long_graph_is_probed_in_parts(ingot, save_model, random):
+    turn = np.linalg.qr(random.normal(0, 1, (8, 8)))[0]
+    names = ["x", *(f"t{index}" for index in range(299)), "y"]
+    nodes = []
+    for before, after in itertools.pairwise(names):
+        nodes += [("MatMul", [before, "w"], [after + "'"]), ("Abs", [after + "'"], [after])]
+    model = save_model(nodes, {"x": [4, 8]}, ["y"], floats({"w": turn}))
+    trial = Trial(ingot, model, lambda count: random.normal(0, 1, (count, 4, 8)))
+    trial.quantise("--quality=60", "--insist")
+    assert "probing 8-bit tensors: 256 of 256" in trial.messages
+
+
+def test_a_constant_output_gets_a_range_too(ingot, save_model, random):
+    constants = floats({"y.weights": random.normal(0, 1, (8, 8, 1, 1)), "k": [-40, 3, 90]})
+    model = save_model(
+        [("Identity", ["k"], ["z"]), conv("x", "y")], {"x": IMAGE}, ["z", "y"], constants
+    )
+    trial = Trial(ingot, model, images(random))
+    ingot.call(*trial.command("--int8-io"))
+    port = ingot.json("inspect", "int.plan")["outputs"][0]
+    got = ingot.run("int.plan", {"x": np.zeros(IMAGE, np.int8)})[0].astype(int)
+    np.testing.assert_allclose((got - port["zero_point"]) * port["scale"], [-40, 3, 90], atol=0.3)
+
+
 def classifier(save_model, random, tail, outputs):
     nodes = [("MatMul", ["x", "w"], ["scores"]), *tail]
     return save_model(nodes, {"x": [1, 16]}, outputs, floats({"w": random.normal(0, 1, (16, 200))}))
 
 
-@pytest.mark.parametrize("tail", [("Softmax", ["scores"], ["y"]), ("ArgMax", ["scores"], ["y"], {"axis": 1})])
+@pytest.mark.parametrize(
+    "tail", [("Softmax", ["scores"], ["y"]), ("ArgMax", ["scores"], ["y"], {"axis": 1})]
+)
 def test_a_classifier_is_told_how_often_it_agrees(ingot, save_model, random, tail):
     model = classifier(save_model, random, [tail], ["y"])
     trial = Trial(ingot, model, lambda count: random.normal(0, 1, (count, 1, 16)), samples=400)
@@ -266,7 +300,9 @@ def test_state_is_kept_in_16_bits_even_where_a_cell_drifts(ingot, save_model, ra
     trial = Trial(ingot, model, signal(random), *states, samples=1200)
     assert trial.quantise() > 32
     assert trial.report["float_macs"] == 0
-    assert {port["type"] for port in trial.plan["inputs"][1:] + trial.plan["outputs"][1:]} == {"int16"}
+    assert {port["type"] for port in trial.plan["inputs"][1:] + trial.plan["outputs"][1:]} == {
+        "int16"
+    }
 
 
 def test_a_quiet_end_to_the_samples_costs_nothing(ingot, save_model, random):
@@ -293,7 +329,11 @@ def test_int16_io_leaves_no_float(ingot, save_model, random):
 
 
 def test_a_running_total_stays_in_float(ingot, save_model, random):
-    nodes = [("MatMul", ["x", "w"], ["p"]), ("Add", ["p", "total"], ["next"]), ("Neg", ["next"], ["y"])]
+    nodes = [
+        ("MatMul", ["x", "w"], ["p"]),
+        ("Add", ["p", "total"], ["next"]),
+        ("Neg", ["next"], ["y"]),
+    ]
     inputs = {"x": [1, 6], "total": [1, 4]}
     model = save_model(nodes, inputs, ["y", "next"], floats({"w": random.uniform(0, 1, (6, 4))}))
     trial = Trial(ingot, model, lambda n: random.uniform(0, 1, (n, 1, 6)), "--state=total=next")

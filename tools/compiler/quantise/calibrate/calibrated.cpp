@@ -246,19 +246,21 @@ Graph Calibrated::rounded(const Precisions& precisions,
   return GraphRounder(*this, precisions).round(watched);
 }
 
-Graph Calibrated::with_rounded(const Site& site, Type type,
-                               const std::vector<TensorId>& watched) const {
-  const Quantisation meaning = quantisation(site, type);
+Graph Calibrated::probed(const Probe& probe, const std::vector<TensorId>& watched) const {
   Rounder rounder(graph);
   const auto round = [&](TensorId id) {
-    if (std::binary_search(site.tensors.begin(), site.tensors.end(), id)) {
-      rounder.round(id, meaning, {});
+    if (const auto found = probe.tensors.find(id); found != probe.tensors.end()) {
+      rounder.round(id, found->second, {});
     }
   };
   for (const Port& input : graph.inputs) {
     round(input.tensor);
   }
-  for (Node node : graph.nodes) {
+  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
+    Node node = graph.nodes[index];
+    if (probe.nodes.count(index) != 0) {
+      node.inputs = weights[index]->inputs;
+    }
     for (TensorId& id : node.inputs) {
       id = rounder.rounded(id);
     }
@@ -266,15 +268,6 @@ Graph Calibrated::with_rounded(const Site& site, Type type,
     std::for_each(node.outputs.begin(), node.outputs.end(), round);
   }
   return rounder.finish(watched, [](TensorId /*id*/) { return true; });
-}
-
-Graph Calibrated::with_rounded(std::size_t node, const std::vector<TensorId>& watched) const {
-  Graph result = graph;
-  result.nodes[node].inputs = weights[node]->inputs;
-  for (const TensorId id : watched) {
-    result.outputs.push_back({"", id});
-  }
-  return result;
 }
 
 }  // namespace ingot::compiler

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "compiler/quantise/calibrate/ranges.hpp"
@@ -15,6 +17,13 @@ struct Precisions {
   std::vector<bool> is_float;
   /// For each tensor. One that has 16 bits gives them to its whole site.
   std::vector<bool> has_16_bits;
+};
+
+/// A few roundings, whose error is to be measured apart from the others'.
+struct Probe {
+  std::map<TensorId, Quantisation> tensors;
+  /// The nodes whose weights are rounded.
+  std::set<std::size_t> nodes;
 };
 
 /// A float graph, with all that it takes to round it to any precisions.
@@ -37,9 +46,8 @@ struct Calibrated {
   /// The graph for `make_integer`, with Quantise and Dequantise around its integer nodes. It gains
   /// a Float32 output for each watched tensor.
   Graph rounded(const Precisions& precisions, const std::vector<TensorId>& watched = {}) const;
-  /// The same outputs, of the float graph with nothing rounded but one site, or one node's weights.
-  Graph with_rounded(const Site& site, Type type, const std::vector<TensorId>& watched) const;
-  Graph with_rounded(std::size_t node, const std::vector<TensorId>& watched) const;
+  /// The same outputs, of the float graph with nothing else rounded.
+  Graph probed(const Probe& probe, const std::vector<TensorId>& watched) const;
 };
 
 }  // namespace ingot::compiler

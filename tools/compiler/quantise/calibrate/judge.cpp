@@ -76,7 +76,8 @@ double strict_mean_square(const Channels& channels) {
                  static_cast<double>(channels.size());
   }
   const double whole = pooled(channels).mean_square();
-  return std::clamp(10 * variation, whole * 1e-5, whole);
+  const bool is_constant = variation < whole * 1e-12;
+  return is_constant ? whole : std::clamp(10 * variation, whole * 1e-5, whole);
 }
 
 double share(double error, double signal) {

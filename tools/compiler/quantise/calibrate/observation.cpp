@@ -34,9 +34,16 @@ std::vector<TensorId> watched_tensors(const Graph& graph) {
     is_watched[input.tensor] =
         is_watched[input.tensor] || graph[input.tensor].type == Type::Float32;
   }
+  for (TensorId id = 0; id < is_watched.size(); ++id) {
+    is_watched[id] = is_watched[id] && graph[id].data == nullptr;
+  }
+  for (const Port& output : graph.outputs) {
+    is_watched[output.tensor] =
+        is_watched[output.tensor] || graph[output.tensor].type == Type::Float32;
+  }
   std::vector<TensorId> watched;
   for (TensorId id = 0; id < is_watched.size(); ++id) {
-    if (is_watched[id] && graph[id].data == nullptr && graph[id].count() != 0) {
+    if (is_watched[id] && graph[id].count() != 0) {
       watched.push_back(id);
     }
   }

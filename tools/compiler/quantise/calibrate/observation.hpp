@@ -49,7 +49,7 @@ using Channels = std::vector<Observation>;
 /// For each tensor; empty for those that are not watched.
 using Observations = std::vector<Channels>;
 
-/// Those that the graph computes or is given, and that are Float32 or a convolution's image.
+/// In rising order: the Float32 ports and activations, and the images of convolutions.
 std::vector<TensorId> watched_tensors(const Graph& graph);
 
 std::vector<float> floats_of(const Array& array);

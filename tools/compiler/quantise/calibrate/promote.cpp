@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "compiler/quantise/calibrate/cost.hpp"
@@ -32,7 +31,6 @@ Promoter::Promoter(const Calibrated& model, const Judge& judge, const Calibratio
     : model_(model),
       judge_(judge),
       calibration_(calibration),
-      links_(model.graph),
       chosen_(tried(least, {}, judge.trial_count())),
       unpromoted_(chosen_.verdict) {}
 
@@ -41,13 +39,13 @@ void Promoter::promote(const Tolerances& tolerances) {
     return;
   }
   Precisions from = chosen_.precisions;
-  Choice wide = tried(from, candidates_for_16_bits(from), judge_.trial_count());
+  Choice wide = tried(from, candidates_for_16_bits(model_, from), judge_.trial_count());
   Candidates floats;
   if (wide.verdict.error > tolerances.without_float) {
     if (std::optional<Choice> mixed = resort_to_float(wide, tolerances.without_float / leeway)) {
       floats = std::move(mixed->promoted);
-      from = with(from, floats);
-      wide = {mixed->precisions, mixed->verdict, candidates_for_16_bits(from)};
+      from = with_promoted(from, floats);
+      wide = {mixed->precisions, mixed->verdict, candidates_for_16_bits(model_, from)};
     }
   }
   const double least = wide.verdict.error;
@@ -61,9 +59,10 @@ void Promoter::promote(const Tolerances& tolerances) {
 
 std::optional<Promoter::Choice> Promoter::resort_to_float(const Choice& wide,
                                                           double tolerance) const {
-  const Choice all = tried(
-      wide.precisions, ranked(candidates_for_float(wide.precisions), "probing weights and 16 bits"),
-      judge_.trial_count());
+  const Choice all =
+      tried(wide.precisions,
+            ranked(candidates_for_float(model_, wide.precisions), "probing weights and 16 bits"),
+            judge_.trial_count());
   tolerance = std::max(tolerance, all.verdict.error * leeway);
   Choice choice = fewest(wide.precisions, all, tolerance, "choosing float layers");
   const bool is_integer_still =
@@ -72,85 +71,12 @@ std::optional<Promoter::Choice> Promoter::resort_to_float(const Choice& wide,
                                                       : std::nullopt;
 }
 
-Promoter::Candidate Promoter::site_candidate(const Site& site, const Roles& roles, Type to) const {
-  const Graph& graph = model_.graph;
-  std::set<std::size_t> touching;
-  Candidate candidate{{{}, to}};
-  for (const TensorId id : site.tensors) {
-    touching.insert(links_.readers[id].begin(), links_.readers[id].end());
-    touching.insert(links_.makers[id].value_or(graph.nodes.size()));
-    candidate.promotion.bytes = std::max(candidate.promotion.bytes, graph[id].count());
-  }
-  touching.erase(graph.nodes.size());
-  for (const std::size_t index : touching) {
-    if (roles.is_integer[index]) {
-      candidate.work += work_of(graph, graph.nodes[index]);
-      candidate.nodes.push_back(index);
-    }
-  }
-  if (!candidate.nodes.empty()) {
-    candidate.promotion.name = graph.nodes[candidate.nodes.front()].name;
-  }
-  const Type probed = to == Type::Int16 ? Type::Int8 : Type::Int16;
-  candidate.probe = [this, site, probed] {
-    return model_.with_rounded(site, probed, judge_.watched());
-  };
-  return candidate;
-}
-
-Promoter::Candidates Promoter::candidates_for_16_bits(const Precisions& precisions) const {
-  const Roles roles = model_.roles(precisions);
-  Candidates candidates;
-  for (const Site& site : roles.sites) {
-    if (model_.type_of(site, precisions) == Type::Int8 && !site.is_port) {
-      candidates.push_back(site_candidate(site, roles, Type::Int16));
-      candidates.back().nodes.clear();
-      candidates.back().tensors = site.tensors;
-    }
-  }
-  return candidates;
-}
-
-Promoter::Candidates Promoter::candidates_for_float(const Precisions& precisions) const {
-  const Graph& graph = model_.graph;
-  const Roles roles = model_.roles(precisions);
-  const auto weight_count = [&](std::size_t node) {
-    return model_.weights[node] ? graph[graph.nodes[node].inputs[1]].count() : 0;
-  };
-  Candidates candidates;
-  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
-    if (roles.is_integer[index] && model_.weights[index]) {
-      candidates.push_back(
-          {{graph.nodes[index].name, Type::Float32},
-           {},
-           {index},
-           0,
-           work_of(graph, graph.nodes[index]),
-           [this, index] { return model_.with_rounded(index, judge_.watched()); }});
-    }
-  }
-  for (const Site& site : roles.sites) {
-    if (model_.type_of(site, precisions) == Type::Int16 && !site.is_port) {
-      candidates.push_back(site_candidate(site, roles, Type::Float32));
-    }
-  }
-  for (Candidate& candidate : candidates) {
-    candidate.promotion.bytes = 0;
-    for (const std::size_t node : candidate.nodes) {
-      candidate.promotion.bytes += 3 * weight_count(node);
-    }
-    // Flash is as dear as time.
-    candidate.work += candidate.promotion.bytes;
-  }
-  return candidates;
-}
-
 std::size_t Promoter::affordable_trials(std::int64_t work, std::size_t graphs) const {
   return std::clamp<std::size_t>(work / work_of(model_.graph) / std::max<std::size_t>(graphs, 1), 1,
                                  judge_.trial_count());
 }
 
-Promoter::Candidates Promoter::ranked(Candidates candidates, std::string_view stage) const {
+Candidates Promoter::ranked(Candidates candidates, std::string_view stage) const {
   constexpr std::int64_t most_work = 50'000'000'000;
   const std::size_t trials = affordable_trials(most_work, candidates.size());
   // A little for each, so that few are taken rather than many tiny ones.
@@ -159,7 +85,9 @@ Promoter::Candidates Promoter::ranked(Candidates candidates, std::string_view st
   run_in_order(
       candidates.size(),
       [&](std::size_t index) {
-        return [&, index] { return judge_.judge(candidates[index].probe(), trials); };
+        return [&, index] {
+          return judge_.judge(model_.probed(candidates[index].probe, judge_.watched()), trials);
+        };
       },
       [&](std::size_t index, const Verdict& verdict) {
         Candidate& candidate = candidates[index];
@@ -175,21 +103,9 @@ Promoter::Candidates Promoter::ranked(Candidates candidates, std::string_view st
   return candidates;
 }
 
-Precisions Promoter::with(Precisions precisions, const Candidates& promoted) {
-  for (const Candidate& candidate : promoted) {
-    for (const TensorId id : candidate.tensors) {
-      precisions.has_16_bits[id] = true;
-    }
-    for (const std::size_t node : candidate.nodes) {
-      precisions.is_float[node] = true;
-    }
-  }
-  return precisions;
-}
-
 Promoter::Choice Promoter::tried(const Precisions& from, Candidates promoted,
                                  std::size_t trials) const {
-  Precisions precisions = with(from, promoted);
+  Precisions precisions = with_promoted(from, promoted);
   Graph graph = model_.rounded(precisions, judge_.watched());
   make_integer(graph);
   return {std::move(precisions), judge_.judge(std::move(graph), trials), std::move(promoted)};
@@ -242,7 +158,7 @@ Promoter::Choice Promoter::fewest(const Precisions& from, const Choice& all, dou
   return best;
 }
 
-Promoter::Candidates Promoter::without_slight(const Candidates& promoted, double slack) {
+Candidates Promoter::without_slight(const Candidates& promoted, double slack) {
   Candidates kept;
   for (auto each = promoted.rbegin(); each != promoted.rend(); ++each) {
     if (each->error < slack) {
@@ -275,8 +191,8 @@ std::vector<Promotion> Promoter::promotions() const {
 }
 
 std::vector<std::string> Promoter::culprits() const {
-  Candidates candidates = candidates_for_16_bits(precisions());
-  const Candidates others = candidates_for_float(precisions());
+  Candidates candidates = candidates_for_16_bits(model_, precisions());
+  const Candidates others = candidates_for_float(model_, precisions());
   candidates.insert(candidates.end(), others.begin(), others.end());
   candidates = ranked(std::move(candidates), "finding the cause");
   std::stable_sort(candidates.begin(), candidates.end(),

@@ -2,11 +2,10 @@
 
 // Chooses the tensors that get 16 bits and the layers that stay in float.
 
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "compiler/quantise/calibrate/calibrated.hpp"
+#include "compiler/quantise/calibrate/candidates.hpp"
 #include "compiler/quantise/calibrate/judge.hpp"
 #include "compiler/quantise/report.hpp"
 
@@ -38,30 +37,14 @@ class Promoter {
   std::vector<std::string> culprits() const;
 
  private:
-  /// A rounding that a promotion would spare.
-  struct Candidate {
-    Promotion promotion;
-    /// Those that get 16 bits, or those that become float.
-    std::vector<TensorId> tensors;
-    std::vector<std::size_t> nodes;
-    /// Of this rounding alone.
-    double error = 0;
-    std::int64_t work = 0;
-    std::function<Graph()> probe;
-  };
-  using Candidates = std::vector<Candidate>;
   struct Choice {
     Precisions precisions;
     Verdict verdict;
     Candidates promoted;
   };
 
-  Candidate site_candidate(const Site& site, const Roles& roles, Type to) const;
-  Candidates candidates_for_16_bits(const Precisions& precisions) const;
-  Candidates candidates_for_float(const Precisions& precisions) const;
   /// Measures each one's error, and puts first those that spare the most for their work.
   Candidates ranked(Candidates candidates, std::string_view stage) const;
-  static Precisions with(Precisions precisions, const Candidates& promoted);
   Choice tried(const Precisions& from, Candidates promoted, std::size_t trials) const;
   /// How many trials each of so many graphs can be given, within so much work.
   std::size_t affordable_trials(std::int64_t work, std::size_t graphs) const;
@@ -76,7 +59,6 @@ class Promoter {
   const Calibrated& model_;
   const Judge& judge_;
   const Calibration& calibration_;
-  Links links_;
   Choice chosen_;
   Verdict unpromoted_;
 };
