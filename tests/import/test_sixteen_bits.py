@@ -122,3 +122,19 @@ def test_ports_become_integers_only_of_the_type_that_the_model_rounds_to(ingot: 
         plan = ingot.json("inspect", ingot.compile(model.save(), option))
         assert [port["type"] for port in plan["inputs"] + plan["outputs"]] == [kind, kind]
     assert "stays float, as the model rounds it to int16" in plan["notes"][0]
+
+
+def test_slopes_that_a_file_leaves_in_float_become_integers(ingot: Any) -> None:
+    x = activation(np.int8, 1, 6, 5, 5)
+    slopes = noise(6, 1, 1) / 3
+    expected = np.where(x.real < 0, x.real * slopes, x.real)
+    check_kinds(ingot, op.PRelu(x.dequantised(), slopes), expected, np.int8, "Int16Binary")
+
+
+@each_width
+def test_a_constant_that_16_bits_cannot_hold_is_added_in_float(ingot: Any, kind: type) -> None:
+    x = activation(kind, 5, 3)
+    mask = np.float32([-1e5, 0.3, 1.1])
+    to = spanning(x.real, kind)
+    (got,) = Model(op.QuantizeLinear(op.Add(x.dequantised(), mask), *to), opset=21).run(ingot)
+    np.testing.assert_allclose(got.astype(int), to.rounded(x.real + mask), atol=1)

@@ -10,19 +10,25 @@
 namespace ingot::compiler {
 namespace {
 
-/// A constant in 16 bits, or in 8 where those hold it as well.
-std::optional<Quantised> rounded_constant(Rewriter& rewriter, Value x) {
+/// A constant in 16 bits, or in 8 where those hold it as well. None if it would be further off than
+/// the tolerance.
+std::optional<Quantised> rounded_constant(Rewriter& rewriter, Value x, double tolerance) {
   const std::vector<float> values = x.floats();
+  const auto is_within = [&](const Quantised& form, double error) {
+    const std::vector<float> held = dequantise(form.bytes, form.meaning).floats();
+    return std::equal(held.begin(), held.end(), values.begin(),
+                      [&](float a, float b) { return std::abs(a - b) <= error; });
+  };
   const Quantisation meaning{largest_magnitude(values) / INT16_MAX, 0, Type::Int16};
-  if (const std::optional<Quantised> bytes = quantised_form(rewriter, x)) {
-    const std::vector<float> held = dequantise(bytes->bytes, bytes->meaning).floats();
-    if (std::equal(held.begin(), held.end(), values.begin(),
-                   [&](float a, float b) { return std::abs(a - b) <= meaning.scale / 2; })) {
-      return bytes;
-    }
+  if (const std::optional<Quantised> bytes = quantised_form(rewriter, x);
+      bytes && is_within(*bytes, std::min<double>(meaning.scale / 2, tolerance))) {
+    return bytes;
   }
-  return std::isnormal(meaning.scale) ? std::optional(Quantised{quantise(x, meaning), meaning})
-                                      : std::nullopt;
+  if (!std::isnormal(meaning.scale)) {
+    return std::nullopt;
+  }
+  const Quantised words{quantise(x, meaning), meaning};
+  return is_within(words, tolerance) ? std::optional(words) : std::nullopt;
 }
 
 class Int16Selector {
@@ -127,21 +133,24 @@ class Int16Selector {
  private:
   using Operand = std::optional<Quantised>;
 
-  /// Whether the node's result or one of its inputs has 16 bits.
-  bool is_wide() const {
-    const Values inputs = node_.inputs();
-    return rounding_.to.type == Type::Int16 ||
-           std::any_of(inputs.begin(), inputs.end(), [&](Value x) {
-             const auto* reading = rewriter_.producer(x).as<op::Dequantise>();
-             return reading != nullptr && reading->from.type == Type::Int16;
-           });
+  /// How far off a constant may be: a product magnifies that by its other operand.
+  double tolerance() const {
+    double gain = 1;
+    for (const Value x : node_.inputs()) {
+      const auto* reading = rewriter_.producer(x).as<op::Dequantise>();
+      if (reading != nullptr &&
+          (node_.is(BinaryFunction::Multiply) || node_.is(BinaryFunction::Divide))) {
+        gain = reading->from.scale * static_cast<double>(reach_of(reading->from));
+      }
+    }
+    return rounding_.to.scale * (rounding_.to.type == Type::Int8 ? 0.5 : 32) / gain;
   }
 
-  Operand operand(Value x) const {
-    return x.is_constant() && x.type() == Type::Float32 && is_wide()
-               ? rounded_constant(rewriter_, x)
-               : quantised_form(rewriter_, x);
+  Operand operand(Value x, double most_error) const {
+    return x.is_constant() && x.type() == Type::Float32 ? rounded_constant(rewriter_, x, most_error)
+                                                        : quantised_form(rewriter_, x);
   }
+  Operand operand(Value x) const { return operand(x, tolerance()); }
 
   Value weighed(BinaryFunction function, const Operand& a, const Operand& b) const {
     if (!a || !b) {
@@ -182,7 +191,7 @@ class Int16Selector {
   /// The slopes take a scale at which 1 is a whole number.
   Value leaky(Value input, Value slopes) const {
     const Operand x = operand(input);
-    const Operand given = x ? operand(slopes) : std::nullopt;
+    const Operand given = x ? operand(slopes, INFINITY) : std::nullopt;
     if (!given) {
       return {};
     }

@@ -50,7 +50,9 @@ class FunctionOfOne {
 
   /// The last node's result for each integer, from the lowest.
   std::vector<float> results() {
-    Builder& builder = rewriter_.builder();
+    // In a graph of its own, these constants count against no limit of the model's.
+    Graph scratch;
+    Builder builder(scratch);
     const Quantisation range{1, 0, source_.type()};
     std::vector<std::int32_t> every(range.highest() - range.lowest() + 1);
     std::iota(every.begin(), every.end(), range.lowest());
@@ -59,7 +61,12 @@ class FunctionOfOne {
     for (const Producer& node : order_) {
       Values inputs = node.inputs();
       for (Value& x : inputs) {
-        x = is_number(x) ? slice(reshape(x, {x.count()}), 0, 0, 1) : values_.at(x.id());
+        if (is_number(x)) {
+          const Value number = slice(reshape(x, {x.count()}), 0, 0, 1).stored();
+          x = builder.constant({x.type(), {1}, *number.tensor().data});
+        } else {
+          x = values_.at(x.id());
+        }
       }
       values_[node.output().id()] = builder.add(node.node().op, inputs);
     }

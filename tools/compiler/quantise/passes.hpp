@@ -28,7 +28,7 @@ void select_integer_recurrences(Graph& graph);
 /// Whatever computes bytes from one tensor of bytes, element by element, becomes one table or none.
 void fuse_lookups(Graph& graph);
 /// A float node with quantised inputs and a quantised result becomes its integer form, which is
-/// within one step of it. A node whose constants are not whole multiples of a scale stays as it is.
+/// within one step of it. A node whose weights are not whole multiples of a scale stays as it is.
 void select_integer_nodes(Graph& graph);
 
 }  // namespace ingot::compiler

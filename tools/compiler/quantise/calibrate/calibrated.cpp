@@ -166,7 +166,8 @@ class GraphRounder {
     const auto is_narrow = [&](TensorId id) {
       return graph_[id].data != nullptr || (roles_.site_of[id] && meaning(id).type == Type::Int8);
     };
-    return node.as<op::Binary>() != nullptr && is_narrow(result) &&
+    const auto* binary = node.as<op::Binary>();
+    return binary != nullptr && binary->function != BinaryFunction::Divide && is_narrow(result) &&
            std::all_of(node.inputs.begin(), node.inputs.end(), is_narrow);
   }
 

@@ -45,7 +45,10 @@ bool has_integer_form(const Graph& graph, const Producer& node) {
     return std::all_of(inputs.begin() + 1, inputs.end(), is_stored);
   }
   const auto* reduction = node.as<op::Reduce>();
-  return (reduction != nullptr && reduction->reduction == Reduction::Mean) ||
+  return (reduction != nullptr &&
+          (reduction->reduction == Reduction::Mean || reduction->reduction == Reduction::Sum)) ||
+         (node.is(BinaryFunction::Divide) && is_stored(inputs[1])) ||
+         node.is(BinaryFunction::Minimum) || node.is(BinaryFunction::Maximum) ||
          (node.as<op::MatMul>() != nullptr && !node.as<op::MatMul>()->is_distance) ||
          (node.as<op::Softmax>() != nullptr && !node.as<op::Softmax>()->log) ||
          node.is(BinaryFunction::Add) || node.is(BinaryFunction::Subtract) ||
