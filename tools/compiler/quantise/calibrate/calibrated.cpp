@@ -30,12 +30,6 @@ class Rounder {
     }
   }
 
-  /// A copy for one reader, of a tensor that is rounded already.
-  TensorId rounded_again(TensorId id, Quantisation meaning, const std::string& name) {
-    const TensorId integers = convert(op::Quantise{meaning}, id, meaning.type, name);
-    return convert(op::Dequantise{meaning}, integers, Type::Float32, name);
-  }
-
   void take_integers(std::size_t input, Quantisation meaning) {
     Port& port = graph_.inputs[input];
     const TensorId real = std::exchange(port.tensor, new_tensor(meaning.type, port.tensor));
@@ -171,15 +165,6 @@ class GraphRounder {
            std::all_of(node.inputs.begin(), node.inputs.end(), is_narrow);
   }
 
-  /// State may hold it beside far wider values, such as cells. Its weights' sums would overflow on
-  /// those.
-  void narrow_hidden_state(TensorId hidden, Node& layer) {
-    const Quantisation own = quantisation_of(model_.ranges[hidden].extremes, Type::Int16);
-    if (roles_.site_of[hidden] && 2 * own.scale < meaning(hidden).scale) {
-      layer.inputs[2] = rounder_.rounded_again(layer.inputs[2], own, layer.name);
-    }
-  }
-
   void add(std::size_t index) {
     Node node = graph_.nodes[index];
     const bool is_integer = roles_.is_integer[index];
@@ -196,9 +181,6 @@ class GraphRounder {
       } else if (holds_integers_[id]) {
         id = rounder_.rounded(id);
       }
-    }
-    if (is_integer && node.as<op::Recurrent>() != nullptr) {
-      narrow_hidden_state(graph_.nodes[index].inputs[2], node);
     }
     if (auto* conv = std::get_if<op::Conv>(&node.op); conv != nullptr && is_integer) {
       for (float& byte : conv->border) {
