@@ -225,6 +225,16 @@ def test_a_constant_output_gets_a_range_too(ingot, save_model, random):
     np.testing.assert_allclose((got - port["zero_point"]) * port["scale"], [-40, 3, 90], atol=0.3)
 
 
+def test_a_score_can_be_higher_than_any_sample_made_it(ingot, save_model, random):
+    nodes = [("Conv", ["x", "w", "b"], ["a"]), ("Flatten", ["a"], ["f"]), ("Sigmoid", ["f"], ["y"])]
+    constants = floats({"w": np.ones((1, 8, 1, 1)), "b": [-6]})
+    model = save_model(nodes, {"x": IMAGE}, ["y"], constants)
+    trial = Trial(ingot, model, lambda count: random.uniform(-1, 1, (count, *IMAGE)))
+    trial.quantise("--no-promotion")
+    (scores,) = ingot.run("int.plan", {"x": np.ones(IMAGE, np.float32)})
+    np.testing.assert_allclose(scores, 1 / (1 + np.exp(-2)), atol=0.01)
+
+
 def classifier(save_model, random, tail, outputs):
     nodes = [("MatMul", ["x", "w"], ["scores"]), *tail]
     return save_model(nodes, {"x": [1, 16]}, outputs, floats({"w": random.normal(0, 1, (16, 200))}))

@@ -51,6 +51,7 @@ Observations observe_tensors(const Graph& graph, const SampleSource& samples, Pr
     progress.advance();
   });
   fit_ranges_to_functions(graph, seen);
+  make_room_for_scores(graph, seen);
   return seen;
 }
 
@@ -214,9 +215,8 @@ CalibrationReport calibrate(Graph& graph, const Calibration& calibration,
   CalibrationReport report = report_of(model, promoter);
   report.calibration_samples = samples.calibration_count();
   report.held_out_samples = samples.held_out_count();
-  report.aim_decibels =
-      decibels_of(report.promotions.empty() && error <= tolerances.in_8_bits ? tolerances.in_8_bits
-                                                                             : tolerances.aim);
+  const bool settles = error > tolerances.aim && error <= tolerances.in_8_bits;
+  report.aim_decibels = decibels_of(settles ? tolerances.in_8_bits : tolerances.aim);
   report.warnings = std::move(warnings);
   graph = model.rounded(promoter.precisions());
   make_integer(graph);

@@ -53,6 +53,15 @@ void Promoter::promote(const Tolerances& tolerances) {
                                 ? least * leeway
                                 : std::min(least * leeway, tolerances.without_float);
   wide.promoted = ranked(std::move(wide.promoted), "probing 8-bit tensors");
+  if (const Candidates cheap = cheap_ones(wide.promoted); floats.empty() && !cheap.empty()) {
+    // A model that is all but fine in 8 bits keeps its speed.
+    const Choice mended = tried(from, cheap, judge_.trial_count());
+    if (mended.verdict.error * leeway <= tolerances.in_8_bits) {
+      chosen_ = fewest(from, mended, std::max(tolerances.aim, mended.verdict.error * leeway),
+                       "choosing 16-bit tensors");
+      return;
+    }
+  }
   chosen_ = fewest(from, wide, std::max(tolerances.aim, near_least), "choosing 16-bit tensors");
   chosen_.promoted.insert(chosen_.promoted.end(), floats.begin(), floats.end());
 }
@@ -156,6 +165,18 @@ Promoter::Choice Promoter::fewest(const Precisions& from, const Choice& all, dou
   }
   progress.finish();
   return best;
+}
+
+Candidates Promoter::cheap_ones(const Candidates& ranking) const {
+  std::int64_t left = work_of(model_.graph) / 25;
+  Candidates cheap;
+  for (const Candidate& candidate : ranking) {
+    if (candidate.work <= left) {
+      left -= candidate.work;
+      cheap.push_back(candidate);
+    }
+  }
+  return cheap;
 }
 
 Candidates Promoter::without_slight(const Candidates& promoted, double slack) {

@@ -13,7 +13,7 @@ namespace ingot::compiler {
 
 /// As `Verdict::error`.
 struct Tolerances {
-  /// A plan that is within this in 8 bits stays so.
+  /// A plan that is within this in 8 bits stays so, as nearly does one that cheaply can be.
   double in_8_bits = 0;
   /// What 16 bits aim for.
   double aim = 0;
@@ -51,6 +51,8 @@ class Promoter {
   /// The fewest of the candidates that bring the error within the tolerance, given all of them.
   Choice fewest(const Precisions& from, const Choice& all, double tolerance,
                 std::string_view stage) const;
+  /// The best of those that together slow down a twenty-fifth of the work.
+  Candidates cheap_ones(const Candidates& ranking) const;
   /// Leaves out, from the last, those whose errors add up to less than the slack.
   static Candidates without_slight(const Candidates& promoted, double slack);
   /// No value if float would not help, or would leave next to nothing in integers.

@@ -83,6 +83,30 @@ void fit_ranges_to_functions(const Graph& graph, Observations& seen) {
   }
 }
 
+void make_room_for_scores(const Graph& graph, Observations& seen) {
+  // Its sigmoid is 0.95.
+  constexpr double sure_logit = 3;
+  std::vector<bool> reaches_product(graph.tensors.size());
+  std::vector<bool> is_logit(graph.tensors.size());
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    const TensorId result = node->outputs[0];
+    const auto* unary = node->as<op::Unary>();
+    const bool scores =
+        unary != nullptr && unary->function == UnaryFunction::Sigmoid && !reaches_product[result];
+    const bool moves = node->as<op::Reshape>() != nullptr || node->as<op::Transpose>() != nullptr ||
+                       node->as<op::Slice>() != nullptr || node->as<op::Concat>() != nullptr;
+    for (const TensorId id : node->inputs) {
+      reaches_product[id] = reaches_product[id] || reaches_product[result] || is_product(*node);
+      if (scores || (moves && is_logit[result])) {
+        is_logit[id] = true;
+        for (Observation& channel : seen[id]) {
+          channel.range.high = std::max(channel.range.high, sure_logit);
+        }
+      }
+    }
+  }
+}
+
 Histogram::Histogram(const Interval& range) : range_(range), counts_(histogram_bins) {}
 
 void Histogram::add(Span<const float> values) {

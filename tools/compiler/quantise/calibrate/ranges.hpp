@@ -24,6 +24,9 @@ Quantisation quantisation_of(const Interval& range, Type type = Type::Int8);
 /// probability may be higher than any sample made it. An LSTM's cell may drift without bound, far
 /// past where its tanh is flat, and is let saturate.
 void fit_ranges_to_functions(const Graph& graph, Observations& seen);
+/// A detector's head may have met nothing in the samples. What goes into a last sigmoid must still
+/// be able to give a high score.
+void make_room_for_scores(const Graph& graph, Observations& seen);
 
 class Histogram {
  public:

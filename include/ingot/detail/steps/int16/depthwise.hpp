@@ -12,7 +12,8 @@ struct Step<schema::Op::Int16Depthwise> : PackedStep<Int16Family, schema::Int16D
     return operands.has(2, 2) && is_int8_or_int16(operands.input(0)) &&
            operands.input(0).channels() == operands.output().channels() &&
            is_sound(*conv.requantise(), operands.output().type()) &&
-           has_sound_int16_panels<schema::Int16Depthwise>(operands, 1, tap_count(*conv.window()));
+           has_sound_int16_panels<schema::Int16Depthwise>(operands, 1, tap_count(*conv.window())) &&
+           spares_scratch(operands);
   }
 
   static bool run(const StepContext& context, Range rows) {
@@ -20,6 +21,15 @@ struct Step<schema::Op::Int16Depthwise> : PackedStep<Int16Family, schema::Int16D
     is_tuned(context.step) ? convolve_depthwise(Int16Family(), job, rows)
                            : depthwise_portably(job, rows);
     return true;
+  }
+
+ private:
+  /// The scratch holds addresses, which no result may overwrite.
+  static bool spares_scratch(const Operands& operands) {
+    const schema::Scratch* scratch = operands.step.scratch();
+    const schema::Operand& output = operands.output();
+    return scratch == nullptr || output.offset() + bytes_spanned(output) <= scratch->offset() ||
+           output.offset() >= scratch->offset() + scratch->bytes() * operands.plan.threads();
   }
 };
 
