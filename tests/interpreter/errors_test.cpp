@@ -97,6 +97,23 @@ TEST_CASE_FIXTURE(Fixture, "an unsound schedule is refused") {
   }
 }
 
+TEST_CASE_FIXTURE(Fixture, "results may not overwrite the addresses in a step's scratch") {
+  Sketch sketch;
+  Builder& builder = sketch.builder();
+  const Quantisation words{1, 0, Type::Int16};
+  const Value sums = builder.add(
+      op::Conv{square(3), 16},
+      {dequantise(sketch.input({1, 6, 6, 16}, Type::Int16), words),
+       filled(builder, Type::Float32, {16, 3, 3, 1}, 1), filled(builder, Type::Float32, {16}, 0)});
+  bytes = compile_graph(sketch.finish({quantise(sums, words)}), {}).plan;
+  arena.resize(Plan::open(bytes)->arena_bytes());
+  REQUIRE(open(arena));
+  REQUIRE(step(0).op_type() == detail::schema::Op::Int16Depthwise);
+  const detail::schema::Scratch on_output(step(0).outputs()->Get(0)->offset(),
+                                          step(0).scratch()->bytes());
+  CHECK(error_with(step(0).scratch(), on_output).c_str() == Contains("does not fit"));
+}
+
 TEST_CASE_FIXTURE(Fixture, "a wrong call is told what was expected, in one line") {
   REQUIRE(open(arena));
   const std::vector<float> values(std::size_t{12} * 4 * 3);
