@@ -172,7 +172,9 @@ TEST_CASE("a recurrent layer stays float where integers would not be right") {
 TEST_CASE("a product of two activations becomes integer in any mix of widths") {
   const std::pair<Shape, Shape> shapes[] = {
       {{5, 1}, {1, 70}}, {{2, 1, 3, 40}, {3, 40, 9}}, {{4, 6, 1000}, {1000, 5}}};
-  for (const auto& [left, right] : shapes) {
+  for (const auto& pair : shapes) {
+    const Shape& left = pair.first;
+    const Shape& right = pair.second;
     for (int widths = 0; widths < 8; ++widths) {
       INFO(to_string(left), " in mix ", widths);
       const auto type = [widths](int bit) {

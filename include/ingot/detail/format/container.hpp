@@ -45,14 +45,15 @@ inline bool verify_any_parameters(flatbuffers::Verifier& verifier, const schema:
   return schema::VerifyOp(verifier, step.op(), step.op_type());
 }
 
+template <schema::Op kind>
+using TableOf = decltype(schema::table_of(std::integral_constant<schema::Op, kind>()));
+
 /// For an interpreter that refuses every other kind of step without reading its parameters.
 template <schema::Op... kinds>
 bool verify_parameters(flatbuffers::Verifier& verifier, const schema::Step& step) {
-  return ((step.op_type() != kinds ||
-           verifier.VerifyTable(
-               static_cast<decltype(schema::table_of(std::integral_constant<schema::Op, kinds>()))>(
-                   step.op()))) &&
-          ...);
+  const schema::Op kind = step.op_type();
+  const void* const table = step.op();
+  return ((kind != kinds || verifier.VerifyTable(static_cast<TableOf<kinds>>(table))) && ...);
 }
 
 /// The root of a whole, structurally sound plan; or null, with the reason in `error`.
@@ -87,16 +88,21 @@ inline const schema::Plan* open_container(Span<const std::byte> bytes, bool veri
   constexpr flatbuffers::uoffset_t max_tables = 1U << 24U;
   flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), sealed,
                                  max_depth, max_tables);
+  const auto has_sound_steps = [&](const schema::Plan& plan) {
+    for (const schema::Step* step : *plan.steps()) {
+      if (!verify_step(verifier, *step)) {
+        return false;
+      }
+    }
+    return true;
+  };
   // Checking the identifier again would link `strncmp` into firmware.
-  bool is_sound = verifier.VerifySizePrefixedBuffer<schema::Plan>(/*identifier=*/nullptr);
-  const schema::Plan* root = is_sound ? schema::GetSizePrefixedPlan(bytes.data()) : nullptr;
-  for (std::uint32_t index = 0; is_sound && index < root->steps()->size(); ++index) {
-    is_sound = verify_step(verifier, *root->steps()->Get(index));
-  }
-  if (!is_sound) {
+  if (!verifier.VerifySizePrefixedBuffer<schema::Plan>(/*identifier=*/nullptr) ||
+      !has_sound_steps(*schema::GetSizePrefixedPlan(bytes.data()))) {
     fail(error, ErrorCode::damaged_plan) << "the plan is damaged: its structure is unsound";
     return nullptr;
   }
+  const schema::Plan* root = schema::GetSizePrefixedPlan(bytes.data());
   if (root->version() == 0 || root->version() > format_version) {
     fail(error, root->version() == 0 ? ErrorCode::damaged_plan : ErrorCode::newer_plan)
         << "the plan has format version " << root->version()
