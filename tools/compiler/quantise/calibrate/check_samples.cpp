@@ -49,7 +49,8 @@ std::optional<std::string> doubt_outlier(const Graph& graph, const SampleSource&
     const double usual = median_of(peaks.each);
     if (!has_state(graph) && usual > 0 && peaks.highest > suspect_ratio * usual) {
       return fmt::format(
-          "--int8: one sample reaches {:.3g}, and most samples only {:.3g}; ranges that hold it leave few "
+          "--int8: one sample reaches {:.3g}, and most samples only {:.3g}; ranges that hold it "
+          "leave few "
           "steps for those\n  try: scaling all samples alike, or leaving out {}",
           peaks.highest, usual, peaks.origin_of_highest);
     }
