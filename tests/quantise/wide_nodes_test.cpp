@@ -181,8 +181,9 @@ TEST_CASE("a product of two activations becomes integer in any mix of widths") {
         return (widths >> bit) % 2 == 0 ? Type::Int8 : Type::Int16;
       };
       Sketch sketch;
-      const Value product = matmul(rounded_input(sketch, left, 2, type(0), -7),
-                                   rounded_input(sketch, right, 3, type(1), 11));
+      // An input's values depend on its place, and compilers take arguments in different orders.
+      const Value columns = rounded_input(sketch, right, 3, type(1), 11);
+      const Value product = matmul(rounded_input(sketch, left, 2, type(0), -7), columns);
       const Quantisation to = holding(5 * std::sqrt(static_cast<float>(left.back())), type(2), 3);
       check_against_float(sketch.finish({rounded(relu(product), to)}), "MatMul", 80);
     }
