@@ -103,9 +103,10 @@ template <class Loops, Second second, class SumOf>
 INGOT_INLINE void map_in_stretches(const Runs& runs, const schema::Requantise16& rule,
                                    std::int32_t multiplier, const SumOf& sum_of) {
   const auto loop_from = [&](auto input) INGOT_LAMBDA {
-    return runs.output.type == Type::Int8
-               ? &Loops::template map<second, decltype(input), std::int8_t, SumOf>
-               : &Loops::template map<second, decltype(input), std::int16_t, SumOf>;
+    if (runs.output.type == Type::Int8) {
+      return &Loops::template map<second, decltype(input), std::int8_t, SumOf>;
+    }
+    return &Loops::template map<second, decltype(input), std::int16_t, SumOf>;
   };
   auto* map = loop_from(std::int16_t());
   if constexpr (second != Second::integers) {
