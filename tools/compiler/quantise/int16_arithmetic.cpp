@@ -31,6 +31,38 @@ std::optional<Quantised> rounded_constant(Rewriter& rewriter, Value x, double to
   return is_within(words, tolerance) ? std::optional(words) : std::nullopt;
 }
 
+/// Each slope in parts of `one`. Between bytes, a neighbour of the nearest often gives just what
+/// the real slope does for every input, and a deep model magnifies each result that differs.
+Value whole_slopes(Value slopes, std::int32_t one, Quantisation from, Quantisation to) {
+  const Quantisation meaning{1 / static_cast<float>(one), 0, Type::Int16};
+  if (from.type != Type::Int8 || to.type != Type::Int8) {
+    return quantise(slopes, meaning);
+  }
+  const double factor = double{from.scale} / one / to.scale;
+  const auto misses = [&](float slope, std::int32_t whole) {
+    double weight = 0;
+    for (std::int32_t x = from.lowest() - from.zero_point; x < 0; ++x) {
+      const double got = std::floor(x * whole * factor + 0.5) + to.zero_point;
+      const std::int32_t wanted = quantised_value(static_cast<float>(x) * from.scale * slope, to);
+      // Small inputs are the commonest.
+      weight += std::clamp<double>(got, INT8_MIN, INT8_MAX) == wanted ? 0 : 1.0 / (x * x);
+    }
+    return weight;
+  };
+  std::vector<std::int16_t> wholes;
+  for (const float slope : slopes.floats()) {
+    const std::int32_t nearest = quantised_value(slope, meaning);
+    std::int32_t best = nearest;
+    for (const std::int32_t other : {nearest - 1, nearest + 1}) {
+      if (std::abs(other) <= INT16_MAX && misses(slope, other) < misses(slope, best)) {
+        best = other;
+      }
+    }
+    wholes.push_back(static_cast<std::int16_t>(best));
+  }
+  return slopes.builder().constant(slopes.shape(), wholes);
+}
+
 class Int16Selector {
  public:
   Int16Selector(Rewriter& rewriter, const Producer& node, const Rounding& rounding)
@@ -203,8 +235,8 @@ class Int16Selector {
       return {};
     }
     const Quantisation meaning{1 / static_cast<float>(one), 0, Type::Int16};
-    const Value whole =
-        slopes.is_constant() ? quantise(slopes, meaning) : rescaled(*given, 1, 0, {meaning});
+    const Value whole = slopes.is_constant() ? whole_slopes(slopes, one, x->meaning, rounding_.to)
+                                             : rescaled(*given, 1, 0, {meaning});
     const op::Int16Binary binary{BinaryFunction::PRelu, {x->meaning.zero_point, 0}, {one, 0}};
     return whole ? add(binary, double{x->meaning.scale} / one,
                        reach_of(x->meaning) * reach_of(meaning), {x->bytes, whole})
