@@ -138,3 +138,13 @@ def test_a_constant_that_16_bits_cannot_hold_is_added_in_float(ingot: Any, kind:
     to = spanning(x.real, kind)
     (got,) = Model(op.QuantizeLinear(op.Add(x.dequantised(), mask), *to), opset=21).run(ingot)
     np.testing.assert_allclose(got.astype(int), to.rounded(x.real + mask), atol=1)
+
+
+def test_such_slopes_give_the_bytes_that_float_would_for_nearly_every_input(ingot: Any) -> None:
+    every = np.repeat(np.arange(-128, 128, dtype=np.int8)[:, None], 400, axis=1)
+    x = Operand(every, spanning(np.array([-2.0, 3.0]), np.int8))
+    slopes = np.random.default_rng(3).uniform(-0.5, 0.5, 400).astype(np.float32)
+    expected = np.where(x.real < 0, x.real * slopes, x.real)
+    to = spanning(expected, np.int8)
+    (got,) = Model(op.QuantizeLinear(op.PRelu(x.dequantised(), slopes), *to), opset=21).run(ingot)
+    assert (got != to.rounded(expected)).sum() <= 4
