@@ -136,8 +136,8 @@ class Int16Selector {
     const std::int64_t down = make_whole(blend.resize.y, whole);
     return along > INT32_MAX || down > INT16_MAX
                ? Value()
-               : add(blend, x->meaning.scale * 0x1p16 / (whole * whole),
-                     (along * down >> 16) + resize.y.taps, {x->bytes});
+               : rounding_.redo_rounded(node_, blend, x->meaning.scale * 0x1p16 / (whole * whole),
+                                        (along * down >> 16) + resize.y.taps, {x->bytes});
   }
 
   Value operator()(const op::Softmax& softmax) const {
@@ -204,7 +204,8 @@ class Int16Selector {
     // The two terms' whole ranges together are then worth just what they should be.
     const double worth = static_cast<double>(reach_of(a->meaning)) * a_scale +
                          static_cast<double>(reach_of(b->meaning)) * b_scale;
-    return add(binary, worth / static_cast<double>(reach), reach, {a->bytes, b->bytes});
+    return rounding_.redo_rounded(node_, binary, worth / static_cast<double>(reach), reach,
+                                  {a->bytes, b->bytes});
   }
 
   Value product(const Operand& a, Operand b) const {
@@ -216,8 +217,9 @@ class Int16Selector {
     }
     const op::Int16Binary binary{BinaryFunction::Multiply,
                                  {a->meaning.zero_point, b->meaning.zero_point}};
-    return add(binary, double{a->meaning.scale} * b->meaning.scale,
-               reach_of(a->meaning) * reach_of(b->meaning), {a->bytes, b->bytes});
+    return rounding_.redo_rounded(node_, binary, double{a->meaning.scale} * b->meaning.scale,
+                                  reach_of(a->meaning) * reach_of(b->meaning),
+                                  {a->bytes, b->bytes});
   }
 
   /// The slopes take a scale at which 1 is a whole number.
@@ -238,9 +240,10 @@ class Int16Selector {
     const Value whole = slopes.is_constant() ? whole_slopes(slopes, one, x->meaning, rounding_.to)
                                              : rescaled(*given, 1, 0, {meaning});
     const op::Int16Binary binary{BinaryFunction::PRelu, {x->meaning.zero_point, 0}, {one, 0}};
-    return whole ? add(binary, double{x->meaning.scale} / one,
-                       reach_of(x->meaning) * reach_of(meaning), {x->bytes, whole})
-                 : whole;
+    return whole
+               ? rounding_.redo_rounded(node_, binary, double{x->meaning.scale} / one,
+                                        reach_of(x->meaning) * reach_of(meaning), {x->bytes, whole})
+               : whole;
   }
 
   Value hard_swish(Value input, Value gains) const {
@@ -255,9 +258,10 @@ class Int16Selector {
       slopes.push_back(static_cast<std::int32_t>(std::min<double>(
           std::rint(gain * x->meaning.scale / 6 * open_gate * 0x1p17), INT32_MAX)));
     }
-    return add(op::Int16HardSwish{x->meaning.zero_point}, double{x->meaning.scale} / open_gate,
-               reach_of(x->meaning) * open_gate,
-               {x->bytes, rewriter_.builder().constant(gains.shape(), slopes)});
+    return rounding_.redo_rounded(node_, op::Int16HardSwish{x->meaning.zero_point},
+                                  double{x->meaning.scale} / open_gate,
+                                  reach_of(x->meaning) * open_gate,
+                                  {x->bytes, rewriter_.builder().constant(gains.shape(), slopes)});
   }
 
   Value magnitude(const Magnitude& pattern) const {
@@ -284,7 +288,7 @@ class Int16Selector {
     const op::Int16Magnitude integer{{a->meaning.zero_point, b->meaning.zero_point},
                                      {weight(*a), weight(*b)},
                                      static_cast<std::uint64_t>(constant / unit / unit)};
-    return add(integer, unit, INT32_MAX, {a->bytes, b->bytes});
+    return rounding_.redo_rounded(node_, integer, unit, INT32_MAX, {a->bytes, b->bytes});
   }
 
   Value pooled(op::Pool pool, Quantised x, bool averages) const {
@@ -301,9 +305,9 @@ class Int16Selector {
     x = dropped == 0 ? x : coarser(x, dropped);
     pool.pooling = pool.window.is_padded() ? pool.pooling : Pooling::PaddedAverage;
     const bool divides_now = averages && pool.pooling == Pooling::PaddedAverage;
-    return add(op::Int16Pool{pool, x.meaning.zero_point},
-               x.meaning.scale / static_cast<double>(divides_now ? taps : 1), reach * taps,
-               {x.bytes});
+    return rounding_.redo_rounded(node_, op::Int16Pool{pool, x.meaning.zero_point},
+                                  x.meaning.scale / static_cast<double>(divides_now ? taps : 1),
+                                  reach * taps, {x.bytes});
   }
 
   /// e to the power of minus each multiple of `step`, in 31 bits.
@@ -318,13 +322,6 @@ class Int16Selector {
       whole.push_back(static_cast<std::uint32_t>(std::llround(power * 0x1p31)));
     }
     return whole;
-  }
-
-  /// Adds the node, unless sums as large as `reach` would overflow.
-  template <class Integer>
-  Value add(Integer integer, double unit, std::int64_t reach, const Values& inputs) const {
-    integer.output = rounding_.of_units({unit});
-    return reach <= largest_sum(integer.output) ? redo(node_, integer, inputs) : Value();
   }
 
   Rewriter& rewriter_;

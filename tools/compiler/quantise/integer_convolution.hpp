@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "compiler/graph/fixed_point.hpp"
+#include "compiler/optimise/patterns.hpp"
 #include "compiler/quantise/patterns.hpp"
 
 namespace ingot::compiler {
@@ -16,6 +18,14 @@ struct Rounding {
   void clamp_first(float low, float high);
   /// For sums of which one unit is worth so much.
   Requantisation of_units(std::vector<double> units) const;
+
+  /// Adds the node's integer form, unless sums as large as `reach` would overflow.
+  template <class Integer>
+  Value redo_rounded(const Producer& node, Integer integer, double unit, std::int64_t reach,
+                     const Values& inputs) const {
+    integer.output = of_units({unit});
+    return reach <= largest_sum(integer.output) ? redo(node, integer, inputs) : Value();
+  }
 };
 
 /// The integer form of a Conv node, or no value. Without a rounding it gives Int32 sums.

@@ -69,7 +69,7 @@ class Selector {
           byte_reach * std::max<std::int64_t>(binary.weights[0], byte_reach * binary.weights[1]);
     }
     binary.weights[1] *= subtracts ? -1 : 1;
-    return add(binary, unit, reach, {a->bytes, b->bytes});
+    return rounding_.redo_rounded(node_, binary, unit, reach, {a->bytes, b->bytes});
   }
 
   Value operator()(const op::Pool& pool) const {
@@ -95,7 +95,8 @@ class Selector {
     op::Int8Resize blend{resize, x->meaning.zero_point};
     const std::int64_t reach = byte_reach * make_whole(blend.resize.y, whole_weight) *
                                make_whole(blend.resize.x, whole_weight);
-    return add(blend, x->meaning.scale / (whole_weight * whole_weight), reach, {x->bytes});
+    return rounding_.redo_rounded(node_, blend, x->meaning.scale / (whole_weight * whole_weight),
+                                  reach, {x->bytes});
   }
 
   Value operator()(const op::Softmax& softmax) const {
@@ -133,14 +134,8 @@ class Selector {
 
   Value average(const op::Pool& pool, Value image, Quantisation meaning) const {
     const std::int64_t reach = byte_reach * pool.window.y.size * pool.window.x.size;
-    return add(op::Int8Pool{pool, meaning.zero_point}, meaning.scale, reach, {image});
-  }
-
-  /// Adds the node, unless sums as large as `reach` would overflow.
-  template <class Integer>
-  Value add(Integer integer, double unit, std::int64_t reach, const Values& inputs) const {
-    integer.output = rounding_.of_units({unit});
-    return reach <= largest_sum(integer.output) ? redo(node_, integer, inputs) : Value();
+    return rounding_.redo_rounded(node_, op::Int8Pool{pool, meaning.zero_point}, meaning.scale,
+                                  reach, {image});
   }
 
   Rewriter& rewriter_;
