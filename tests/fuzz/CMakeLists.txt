@@ -50,6 +50,15 @@ if(NOT INGOT_BUILD_TOOLS)
   return()
 endif()
 
+add_executable(overlapping_plans overlaps.cpp)
+target_link_libraries(overlapping_plans PRIVATE ingot_plan_trials ingot_warnings ingot_quick_build)
+if(INGOT_FUZZ)
+  ingot_seeded_test(overlapping_plans plan overlapping_plans)
+else()
+  # Only a sanitizer sees the fault.
+  set_target_properties(overlapping_plans PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 # NAME_fuzzer.cpp becomes the libFuzzer program fuzz_NAME, and a test of so many seeded runs.
 function(ingot_fuzzer name runs)
   if(INGOT_FUZZ)

@@ -24,17 +24,17 @@ std::uint32_t changed(std::uint32_t word, std::uint32_t other, std::mt19937& ran
   return choices[random() % std::size(choices)];
 }
 
-/// In a roomier arena, more changes to an operand stay in bounds.
-void widen_arena(const detail::schema::Plan& root) {
+}  // namespace
+
+void widen_arena(compiler::AlignedBytes& plan) {
   constexpr std::uint32_t roomy = 1U << 16U;
-  if (root.arena_bytes() != 0 && root.arena_bytes() < roomy) {
-    const auto& table = reinterpret_cast<const flatbuffers::Table&>(root);
+  const Result<Plan> opened = Plan::open(plan, Checksum::skip);
+  if (opened && opened->arena_bytes() != 0 && opened->arena_bytes() < roomy) {
+    const auto& table = reinterpret_cast<const flatbuffers::Table&>(detail::root_of(*opened));
     const std::uint8_t* field = table.GetAddressOf(detail::schema::Plan::VT_ARENA_BYTES);
     std::memcpy(const_cast<std::uint8_t*>(field), &roomy, sizeof roomy);
   }
 }
-
-}  // namespace
 
 // Inserting a byte breaks every offset after it, so changes are to single words. Sizes must agree
 // between operands, so some change every word of one value alike.
@@ -46,7 +46,7 @@ void damage(compiler::AlignedBytes& plan, std::uint32_t seed) {
     const detail::schema::Plan& root = detail::root_of(*opened);
     structure = reinterpret_cast<const std::byte*>(root.constants()->data()) - plan.data();
     if (random() % 2 == 0) {
-      widen_arena(root);
+      widen_arena(plan);
     }
   }
   std::vector<std::uint32_t> words(structure / word_bytes);

@@ -6,6 +6,9 @@
 
 namespace ingot::fuzz {
 
+/// In a roomier arena, more changes to an operand stay in bounds.
+void widen_arena(compiler::AlignedBytes& plan);
+
 /// Changes a few fields in place, in ways that verification has a fair chance of accepting.
 void damage(compiler::AlignedBytes& plan, std::uint32_t seed);
 

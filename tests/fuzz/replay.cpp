@@ -10,7 +10,6 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <new>
 #include <set>
@@ -31,13 +30,6 @@ std::map<void*, Mapping> mappings;
 
 constexpr std::size_t rounded_up(std::size_t size, std::size_t unit) {
   return (size + unit - 1) / unit * unit;
-}
-
-ingot::compiler::AlignedBytes read_plan(const std::filesystem::path& path) {
-  ingot::compiler::AlignedBytes plan(static_cast<std::size_t>(file_size(path)));
-  std::ifstream(path, std::ios::binary)
-      .read(reinterpret_cast<char*>(plan.data()), static_cast<std::streamsize>(plan.size()));
-  return plan;
 }
 
 }  // namespace
@@ -73,7 +65,7 @@ int main(int count, char** words) {
   std::uint32_t ran = 0;
   for (const std::filesystem::path& path : paths) {
     std::fprintf(stderr, "%s\n", path.c_str());
-    const ingot::compiler::AlignedBytes sound = read_plan(path);
+    const ingot::compiler::AlignedBytes sound = ingot::fuzz::read_plan(path);
     if (!ingot::fuzz::run_on_threads(sound)) {
       std::fputs("error: it was refused\n", stderr);
       return 1;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -137,6 +138,13 @@ class Trial {
 };
 
 }  // namespace
+
+AlignedBytes read_plan(const std::filesystem::path& path) {
+  AlignedBytes plan(static_cast<std::size_t>(file_size(path)));
+  std::ifstream(path, std::ios::binary)
+      .read(reinterpret_cast<char*>(plan.data()), static_cast<std::streamsize>(plan.size()));
+  return plan;
+}
 
 bool try_plan(const AlignedBytes& bytes) {
   const Result<Plan> plan = Plan::open(bytes);

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <filesystem>
+
 #include "compiler/aligned_bytes.hpp"
 
 namespace ingot::fuzz {
+
+compiler::AlignedBytes read_plan(const std::filesystem::path& path);
 
 /// Opens a plan and, if it opens, runs it on each instruction set in an arena of exactly its size.
 /// Under AddressSanitizer, each step may touch only its own operands and scratch, which are

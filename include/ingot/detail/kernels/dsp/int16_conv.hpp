@@ -113,7 +113,8 @@ struct DspPatchLoops {
     const auto* source = reinterpret_cast<const std::int8_t*>(from);
     const std::int8_t* const end = source + 4 * pairs;
     if (pairs % 2 != 0) {
-      std::memcpy(to, source, 4);
+      const std::uint32_t pair = load_word(source);
+      std::memcpy(to, &pair, sizeof pair);
       source += 4;
       to += step;
     }

@@ -175,7 +175,8 @@ class DspGroup {
       }
       while (left != 0) {
         left -= 4;
-        std::memcpy(to + left, from + left, 4);
+        const std::uint32_t word = load_word(from + left);
+        std::memcpy(to + left, &word, sizeof word);
       }
       from = in_place_.below(from);
       to += gathered_.row_step;

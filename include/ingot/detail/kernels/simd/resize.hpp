@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "ingot/detail/base/elements.hpp"
 #include "ingot/detail/base/image.hpp"
@@ -50,7 +50,8 @@ inline void resize_nearest(const Image& input, const Image& output, std::uint32_
     const std::size_t from = sources_x[x] * input_step;
     const std::size_t at = x * output_step;
     if (is_narrow && from + sizeof(Floats) <= input_end && at + sizeof(Floats) <= output_end) {
-      std::memcpy(to + at, row + from, sizeof(Floats));
+      // In a damaged plan the two may overlap.
+      write_as(to + at, read_as<std::array<std::byte, sizeof(Floats)>>(row + from));
     } else {
       move_bytes(to + at, row + from, bytes);
     }
