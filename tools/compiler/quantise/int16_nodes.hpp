@@ -3,7 +3,7 @@
 // The integer forms whose activations are each Int8 or Int16. Each function gives what a Quantise
 // would, or no value.
 
-#include "compiler/quantise/integer_convolution.hpp"
+#include "compiler/quantise/rounding.hpp"
 
 namespace ingot::compiler {
 

@@ -2,7 +2,7 @@
 
 // The integer nodes whose sums have 64 bits. Each gives no value if the node has to stay float.
 
-#include "compiler/quantise/integer_convolution.hpp"
+#include "compiler/quantise/rounding.hpp"
 
 namespace ingot::compiler {
 

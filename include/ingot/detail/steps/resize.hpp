@@ -36,6 +36,22 @@ struct SamplingStep : StepDefaults {
            is_sound_axis(*resize.y(), input.height(), output.height()) &&
            is_sound_axis(*resize.x(), input.width(), output.width());
   }
+
+  /// Each integer step brings the `blend_row` for its parameters.
+  static bool resize_integers(const StepContext& context, Range rows, bool is_weighted) {
+    const auto& resize = context.parameters<Parameters>();
+    const Image input = context.input(0);
+    const Image output = context.output();
+    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
+      if (is_weighted) {
+        blend_row(input, output, resize, y);
+      } else {
+        resize_nearest(input, output, resize.y()->sources()->Get(y), resize.x()->sources()->data(),
+                       y);
+      }
+    }
+    return true;
+  }
 };
 
 template <>

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "ingot/detail/kernels/portable/int16_resize.hpp"
 #include "ingot/detail/steps/resize.hpp"
 
@@ -19,18 +17,8 @@ struct Step<schema::Op::Int16Resize> : SamplingStep<schema::Int16Resize> {
   }
 
   static bool run(const StepContext& context, Range rows) {
-    const auto& resize = context.parameters<schema::Int16Resize>();
-    const Image input = context.input(0);
-    const Image output = context.output();
-    for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
-      if (resize.scaling() == nullptr) {
-        resize_nearest(input, output, resize.y()->sources()->Get(y), resize.x()->sources()->data(),
-                       y);
-      } else {
-        blend_row(input, output, resize, y);
-      }
-    }
-    return true;
+    return resize_integers(context, rows,
+                           context.parameters<schema::Int16Resize>().scaling() != nullptr);
   }
 };
 
