@@ -75,6 +75,14 @@ INGOT_INLINE std::uint32_t smaller_halves(std::uint32_t a, std::uint32_t b) {
   return smaller;
 }
 
+/// Four bytes become Int16, in their order.
+INGOT_INLINE void store_widened(std::uint32_t word, std::int16_t* to) {
+  const std::uint32_t low = low_halves(even_bytes(word), odd_bytes(word));
+  const std::uint32_t high = high_halves(even_bytes(word), odd_bytes(word));
+  std::memcpy(to, &low, sizeof low);
+  std::memcpy(to + 2, &high, sizeof high);
+}
+
 /// The inner loops saturate to a byte for nothing. Only a narrower range takes this second pass.
 inline bool is_narrow(const Requantiser& requantise) {
   return requantise.min != INT8_MIN || requantise.max != INT8_MAX;

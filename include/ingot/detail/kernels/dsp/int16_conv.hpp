@@ -51,11 +51,7 @@ struct DspPatchLoops {
                                  std::int16_t* to) {
     const std::uint32_t flips = static_cast<std::uint8_t>(flip) * 0x01010101U;
     for (const std::int8_t* const last = from + count / 4 * 4; from != last; from += 4, to += 4) {
-      const std::uint32_t word = load_word(from) ^ flips;
-      const std::uint32_t low = low_halves(even_bytes(word), odd_bytes(word));
-      const std::uint32_t high = high_halves(even_bytes(word), odd_bytes(word));
-      std::memcpy(to, &low, sizeof low);
-      std::memcpy(to + 2, &high, sizeof high);
+      store_widened(load_word(from) ^ flips, to);
     }
     PlainCopies::widen(from, count % 4, flip, to);
   }

@@ -92,11 +92,7 @@ struct DspStretches {
   static INGOT_INLINE void widen(const std::int8_t* bytes, std::size_t count, std::int16_t* to) {
     if (std::size_t fours = count / 4; fours != 0) {
       do {
-        const std::uint32_t word = load_word(bytes);
-        const std::uint32_t low = low_halves(even_bytes(word), odd_bytes(word));
-        const std::uint32_t high = high_halves(even_bytes(word), odd_bytes(word));
-        std::memcpy(to, &low, sizeof low);
-        std::memcpy(to + 2, &high, sizeof high);
+        store_widened(load_word(bytes), to);
         bytes += 4;
         to += 4;
       } while (--fours != 0);

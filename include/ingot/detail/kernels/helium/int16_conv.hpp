@@ -145,8 +145,7 @@ struct HeliumPatchLoops {
   }
 
   static INGOT_INLINE void multiply(const Int16Convolution& job, const PatchBlock& block) {
-    const Requantiser16 rule(job.requantise == nullptr ? schema::Requantise16(0, 1, 0, 0, 0)
-                                                       : *job.requantise);
+    const Requantiser16 rule(job.rule());
     const bool is_plain = job.output.type == Type::Int16 && (rule.boost | rule.zero_point) == 0;
     const ShortGemm gemm{block.panels,
                          block.output,

@@ -38,6 +38,11 @@ struct Int16Convolution {
 
   Int8Panel panel(std::size_t index) const { return panel_of(panels, packing, index); }
 
+  /// For a kernel that sets up its rounding even where the sums are stored as they are.
+  INGOT_INLINE schema::Requantise16 rule() const {
+    return requantise == nullptr ? schema::Requantise16(0, 1, 0, 0, 0) : *requantise;
+  }
+
   /// The exclusive or with this makes an input byte Int8.
   std::int8_t sign_flip() const { return input.type == Type::UInt8 ? INT8_MIN : 0; }
   /// The bytes from one output pixel to the next.

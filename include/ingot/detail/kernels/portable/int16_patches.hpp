@@ -9,8 +9,7 @@
 // - `block(pixels)`: how many of so many pixels to take at once.
 // - `copy(from, count, to)` and `widen(from, count, flip, to)`, which touch only so many values.
 // - `spread(rows, block, pixel, offset)`, which copies `WindowRuns` into patches from that pixel
-// and
-//   that depth on. It may round their length up to the family's run.
+//   and that depth on. It may round their length up to the family's run.
 // - `multiply(job, block)`.
 
 #include <algorithm>

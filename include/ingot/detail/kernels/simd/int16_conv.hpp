@@ -68,8 +68,7 @@ class PatchSlice {
   INGOT_INLINE PatchSlice(const Int16Convolution& job, const PatchBlock& block,
                           const Int8Panel (&filters)[vectors], std::size_t count, std::size_t depth)
       : products_(filters, depth, block.pixels, job.pipeline),
-        rounding_(job.requantise == nullptr ? schema::Requantise16(0, 1, 0, 0, 0)
-                                            : *job.requantise),
+        rounding_(job.rule()),
         last_count_(count - (vectors - 1) * width),
         step_(block.step),
         output_step_(job.output_step()),

@@ -4,7 +4,7 @@
 // int16_filter_lanes.hpp has a class `FilterLanes` with:
 //
 // - `width` channels at a time, as `Values` of 16 bits and as `Totals` of 32, whose order is its
-// own.
+//   own.
 // - `load<count>` and `store<count>`, between `Values` and Int16 or Int8. `count` is `width` or 8.
 // - `load_totals`, `load_taps` and `add_taps`: the sums of one depth group.
 // - `Rounding`, which is `Requantiser16` for the totals of several pixels.

@@ -31,8 +31,7 @@ struct ThumbPatchLoops : PlainCopies {
     const std::uint32_t depth = job.packing.segment_depth();
     const std::uint32_t filters = job.group_filters();
     const std::size_t output_step = job.output_step();
-    const Requantiser16 rule(job.requantise == nullptr ? schema::Requantise16(0, 1, 0, 0, 0)
-                                                       : *job.requantise);
+    const Requantiser16 rule(job.rule());
     for (std::size_t pixel = 0; pixel < block.pixels; ++pixel) {
       std::byte* output = block.output + pixel * output_step;
       const std::int32_t* panel = block.panels;
