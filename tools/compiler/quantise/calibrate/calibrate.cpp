@@ -41,13 +41,19 @@ Precisions least_precisions(const Graph& graph, const std::vector<std::string>& 
   return precisions;
 }
 
+/// A run's arrays end with those of the watched tensors.
+void observe_run(const std::vector<Array>& arrays, const std::vector<TensorId>& watched,
+                 Observations& seen) {
+  for (std::size_t index = 0; index < watched.size(); ++index) {
+    observe(arrays[arrays.size() - watched.size() + index], seen[watched[index]]);
+  }
+}
+
 Observations observe_tensors(const Graph& graph, const SampleSource& samples, Progress& progress) {
   const std::vector<TensorId> watched = watched_tensors(graph);
   Observations seen(graph.tensors.size());
   samples.run_calibration(graph, watched, [&](const std::vector<Array>& arrays) {
-    for (std::size_t index = 0; index < watched.size(); ++index) {
-      observe(arrays[graph.outputs.size() + index], seen[watched[index]]);
-    }
+    observe_run(arrays, watched, seen);
     progress.advance();
   });
   fit_ranges_to_functions(graph, seen);
@@ -110,9 +116,7 @@ Judge appoint_judge(Calibrated& model, const SampleSource& samples, Progress& pr
   const std::vector<TensorId> watched = watched_tensors(model.graph);
   Observations seen(model.graph.tensors.size());
   Judge judge(model.graph, model.seen, samples, watched, [&](const std::vector<Array>& arrays) {
-    for (std::size_t index = 0; index < watched.size(); ++index) {
-      observe(arrays[index], seen[watched[index]]);
-    }
+    observe_run(arrays, watched, seen);
     progress.advance();
   });
   fit_ranges_to_functions(model.graph, seen);

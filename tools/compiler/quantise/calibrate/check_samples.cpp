@@ -50,8 +50,7 @@ std::optional<std::string> doubt_outlier(const Graph& graph, const SampleSource&
     if (!has_state(graph) && usual > 0 && peaks.highest > suspect_ratio * usual) {
       return fmt::format(
           "--int8: one sample reaches {:.3g}, and most samples only {:.3g}; ranges that hold it "
-          "leave few "
-          "steps for those\n  try: scaling all samples alike, or leaving out {}",
+          "leave few steps for those\n  try: scaling all samples alike, or leaving out {}",
           peaks.highest, usual, peaks.origin_of_highest);
     }
   }

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "compiler/quantise/calibrate/round_weights.hpp"
+#include "ingot/detail/base/arithmetic.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -29,7 +30,7 @@ void add_multiple(const float* __restrict from, float factor, std::size_t count,
 
 Covariance::Covariance(std::size_t inputs)
     : size_(inputs),
-      stride_((inputs + vector_floats - 1) / vector_floats * vector_floats),
+      stride_(detail::padded_to(static_cast<std::uint32_t>(inputs), vector_floats)),
       matrix_(size_ * stride_) {}
 
 void Covariance::add(const float* inputs) {

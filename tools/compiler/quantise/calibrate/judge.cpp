@@ -107,7 +107,6 @@ Judge::Judge(const Graph& graph, const Observations& calibrated, const SampleSou
       gauges_[index].expected.push_back(floats_of(arrays[gauges_[index].place]));
       observe(arrays[gauges_[index].place], seen[index]);
     }
-    arrays.erase(arrays.begin(), arrays.end() - static_cast<std::ptrdiff_t>(observed.size()));
     take(std::move(arrays));
   });
   for (std::size_t index = 0; index < gauges_.size(); ++index) {

@@ -30,7 +30,7 @@ struct Verdict {
 /// Compares graphs with the float one, on the trial samples.
 class Judge {
  public:
-  /// `take` gets the tensors of `observed` from each trial of the float graph.
+  /// `take` gets each trial of the float graph, whose last arrays are the tensors of `observed`.
   Judge(const Graph& graph, const Observations& calibrated, const SampleSource& samples,
         const std::vector<TensorId>& observed, const SampleSource::Take& take);
 

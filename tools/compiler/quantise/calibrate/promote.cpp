@@ -15,6 +15,12 @@ namespace {
 /// A decibel. The last of an error takes many promotions, so this much of it is let be.
 constexpr double leeway = 1.26;
 
+Candidates worst_first(Candidates candidates) {
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Candidate& a, const Candidate& b) { return a.error > b.error; });
+  return candidates;
+}
+
 std::int64_t integer_macs(const Calibrated& model, const Precisions& precisions) {
   const Roles roles = model.roles(precisions);
   std::int64_t macs = 0;
@@ -192,11 +198,8 @@ Candidates Promoter::without_slight(const Candidates& promoted, double slack) {
 }
 
 std::vector<Promotion> Promoter::promotions() const {
-  Candidates promoted = chosen_.promoted;
-  std::stable_sort(promoted.begin(), promoted.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.error > b.error; });
   std::vector<Promotion> promotions;
-  for (const Candidate& candidate : promoted) {
+  for (const Candidate& candidate : worst_first(chosen_.promoted)) {
     // A layer's sums and its activation are two tensors of one name.
     const Promotion& next = candidate.promotion;
     const auto same = std::find_if(promotions.begin(), promotions.end(), [&](const Promotion& one) {
@@ -215,11 +218,9 @@ std::vector<std::string> Promoter::culprits() const {
   Candidates candidates = candidates_for_16_bits(model_, precisions());
   const Candidates others = candidates_for_float(model_, precisions());
   candidates.insert(candidates.end(), others.begin(), others.end());
-  candidates = ranked(std::move(candidates), "finding the cause");
-  std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.error > b.error; });
   std::vector<std::string> names;
-  for (const Candidate& candidate : candidates) {
+  for (const Candidate& candidate :
+       worst_first(ranked(std::move(candidates), "finding the cause"))) {
     if (const std::string& name = candidate.promotion.name;
         std::find(names.begin(), names.end(), name) == names.end()) {
       names.push_back(name);
