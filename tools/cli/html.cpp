@@ -80,7 +80,7 @@ class ArenaChart {
     std::string html = fmt::format(
         "<h2>The arena over time</h2>\n<svg viewBox='0 0 {} {}' role='img' "
         "aria-label='Which addresses each step holds'>\n{}",
-        right, bottom + 20, axes());
+        StepAxis::right, bottom + 20, axes());
     // The taller of two that overlap must not hide the other.
     std::stable_sort(blocks.begin(), blocks.end(), [](const Block& a, const Block& b) {
       return a.end - a.begin > b.end - b.begin;
@@ -98,8 +98,6 @@ class ArenaChart {
   }
 
  private:
-  static constexpr double left = StepAxis::left;
-  static constexpr double right = StepAxis::right;
   static constexpr double top = 8;
   static constexpr double bottom = 240;
 
@@ -112,10 +110,7 @@ class ArenaChart {
     std::string svg;
     for (std::size_t division = 0; division <= divisions; ++division) {
       const std::size_t address = bytes_ * division / divisions;
-      svg += fmt::format(
-          "<line x1='{0}' x2='{1}' y1='{2:.1f}' y2='{2:.1f}'/>"
-          "<text x='{0}' y='{2:.1f}' dx='-6' dy='4' text-anchor='end'>{3}</text>\n",
-          left, right, y_of(address), rounded_bytes(address));
+      svg += StepAxis::grid_line(y_of(address), rounded_bytes(address));
     }
     return svg + steps_.labels(bottom);
   }

@@ -114,13 +114,8 @@ std::string precision_chart(const std::vector<StepSummary>& steps) {
     most_macs = std::max(most_macs, step.macs);
   }
   const StepAxis axis(steps.size());
-  std::string svg = axis.labels(bottom);
-  for (const auto& [y, macs] : {std::pair{top, most_macs}, {baseline, 0}}) {
-    svg += fmt::format(
-        "<line x1='{0}' x2='{1}' y1='{2}' y2='{2}'/>"
-        "<text x='{0}' y='{2}' dx='-6' dy='4' text-anchor='end'>{3}</text>\n",
-        StepAxis::left, StepAxis::right, y, rounded_count(macs));
-  }
+  std::string svg = axis.labels(bottom) + StepAxis::grid_line(top, rounded_count(most_macs)) +
+                    StepAxis::grid_line(baseline, "0");
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const StepSummary& step = steps[index];
     const double y = baseline - (baseline - top) * static_cast<double>(step.macs) /

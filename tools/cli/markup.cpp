@@ -23,6 +23,13 @@ std::string legend_key(std::string_view style, std::string_view label) {
   return fmt::format("<span class='key {}'>{}</span>", style, label);
 }
 
+std::string StepAxis::grid_line(double y, std::string_view label) {
+  return fmt::format(
+      "<line x1='{0}' x2='{1}' y1='{2:.1f}' y2='{2:.1f}'/>"
+      "<text x='{0}' y='{2:.1f}' dx='-6' dy='4' text-anchor='end'>{3}</text>\n",
+      left, right, y, label);
+}
+
 std::string StepAxis::labels(double bottom) const {
   constexpr std::size_t most_labels = 25;
   std::string svg;

@@ -46,6 +46,9 @@ class StepAxis {
   double x_of(std::size_t step) const {
     return left + (right - left) * static_cast<double>(step) / static_cast<double>(steps_);
   }
+  /// A level line across the chart, with its value at the left.
+  static std::string grid_line(double y, std::string_view label);
+
   /// The numbers of some steps, under a chart that ends at `bottom`.
   std::string labels(double bottom) const;
 

@@ -97,7 +97,7 @@ class Plan:
 
     def run(self, feeds: Feeds) -> dict[str, Array]:
         """Takes every input but state, and returns new arrays by name, in the model's order."""
-        values = {name: as_values(array) for name, array in self._arrays(feeds).items()}
+        values = self._values(feeds)
         return self._named(self._in_turn(lambda: self._session.run(values)))
 
     def run_sequence(self, stacks: Feeds) -> dict[str, Array]:
@@ -106,14 +106,14 @@ class Plan:
         State goes on from where it is, or from the value given without that axis. Any other input
         without it is the same in every run.
         """
-        values = {name: as_values(array) for name, array in self._arrays(stacks).items()}
+        values = self._values(stacks)
         length, outputs = self._in_turn(lambda: self._session.run_sequence(values))
         return self._named(outputs, length)
 
-    def _arrays(self, feeds: Feeds) -> dict[str, Array]:
+    def _values(self, feeds: Feeds) -> "dict[str, _native._Values]":
         inputs = {tensor.name: tensor for tensor in self.inputs}
         return {
-            name: _as_input(name, given, inputs.get(name))
+            name: as_values(_as_input(name, given, inputs.get(name)))
             for name, given in by_name("the feeds", feeds).items()
         }
 
