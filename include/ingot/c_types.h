@@ -37,7 +37,8 @@ typedef enum {
   INGOT_WRONG_TENSOR,   /* The wrong size, an input never supplied, or an update's other tensors. */
   INGOT_BAD_INDEX,      /* An index computed from the input is out of range. */
   INGOT_LOST_STATE,     /* Something else, such as another net, overwrote the state. */
-  INGOT_OVERFLOW        /* A plan compiled with --float16 met a value beyond 65,504. */
+  INGOT_OVERFLOW,       /* A plan compiled with --float16 met a value beyond 65,504. */
+  INGOT_BAD_LENGTH      /* A length that depends on the data passes its bound, or does not fit. */
 } ingot_status;
 
 /* As ingot::Type, in type.hpp. */
@@ -56,7 +57,9 @@ typedef enum {
   INGOT_UINT64
 } ingot_type;
 
-/* An input or output. Past the last one, every field is zero, and `name` is NULL. */
+/* An input or output. Past the last one, every field is zero, and `name` is NULL. Where an output's
+ * length depends on the data, `bytes` and `shape` are those of the last run: ask again after each.
+ */
 typedef struct {
   const char* name;
   /* In the arena; NULL for an input that is external or comes in rows. */

@@ -16,6 +16,8 @@
 //   bounded stack, whatever the plan and the inputs hold.
 // - A run leaves its inputs as they were, and its outputs last until the next run; but see
 //   `TensorInfo::preserved`. After a run that failed, the outputs mean nothing.
+// - Where an output's length depends on the data, its span has the last run's length, which may be
+//   0. Ask for it after each run.
 // - Nets may take turns in one arena, where each overwrites the others' tensors. A run whose state
 //   has been overwritten is refused.
 // - An interpreter and its arena serve one thread at a time. Copies share the arena and the state.
@@ -91,7 +93,20 @@ class Interpreter {
     return place;
   }
   Span<const std::byte> output_bytes(std::size_t index) const {
-    return bytes(*root().outputs(), index);
+    const Span<const std::byte> place = bytes(*root().outputs(), index);
+    if constexpr (KernelList::has_counts) {
+      return {place.data(), output_info(index).bytes};
+    }
+    return place;
+  }
+
+  /// As `Plan::output`, but with the last run's shape and bytes where they depend on the data. That
+  /// shape lies in the arena, and lasts as long as the output's values do.
+  TensorInfo output_info(std::size_t index) const {
+    if constexpr (KernelList::has_counts) {
+      return detail::true_info_of(*root().outputs(), index, memory_.arena);
+    }
+    return plan_.output(index);
   }
 
   /// The same by exported name; it stops the program if the arena has no such tensor of that type.
@@ -173,7 +188,7 @@ class Interpreter {
   void reset_state() { state_.reset(resting()); }
 
   /// Fails if an input was not supplied, the state is lost, an index in the data is out of range,
-  /// or half precision overflows.
+  /// a length passes its bound, or half precision overflows.
   Status run(const RunOptions& options = {}) {
     const bool is_intact = state_.is_intact(resting());
     Status status = is_intact ? routines().run(plan_, memory_, options) : detail::lost_state();

@@ -20,6 +20,16 @@
 #include "ingot/detail/steps/conv.hpp"
 #include "ingot/detail/steps/convert.hpp"
 #include "ingot/detail/steps/copy.hpp"
+#include "ingot/detail/steps/counted/compact.hpp"
+#include "ingot/detail/steps/counted/concat.hpp"
+#include "ingot/detail/steps/counted/copy.hpp"
+#include "ingot/detail/steps/counted/gather.hpp"
+#include "ingot/detail/steps/counted/length.hpp"
+#include "ingot/detail/steps/counted/non_max_suppression.hpp"
+#include "ingot/detail/steps/counted/non_zero.hpp"
+#include "ingot/detail/steps/counted/reduce.hpp"
+#include "ingot/detail/steps/counted/scatter.hpp"
+#include "ingot/detail/steps/counted/top_k.hpp"
 #include "ingot/detail/steps/depthwise.hpp"
 #include "ingot/detail/steps/float16/convolutions.hpp"
 #include "ingot/detail/steps/float16/elementwise.hpp"
@@ -132,6 +142,16 @@ enum class Kernel : std::uint8_t {
   Int16Recurrent,      ///< An RNN, GRU or LSTM in integers.
   Int16MatMul,         ///< A product of two activations, in integers.
   Int16Normalise,      ///< Layer or RMS normalisation, in integers.
+  Length,              ///< Holding a length that depends on the data to its bound.
+  NonZero,             ///< The positions at which a mask is true.
+  NonMaxSuppression,   ///< The best boxes that do not overlap better ones.
+  CountedCopy,         ///< As Copy, of as many rows as the data decides.
+  CountedGather,       ///< Likewise as Gather.
+  CountedScatter,      ///< Likewise as Scatter.
+  CountedConcat,       ///< Joining such rows.
+  CountedReduce,       ///< As Reduce, along such rows.
+  CountedTopK,         ///< As TopK, where the data decides the length or k.
+  Compact,             ///< Giving such rows the model's layout, and an output its true shape.
 };
 
 inline namespace INGOT_BUILD {

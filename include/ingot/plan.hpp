@@ -19,6 +19,7 @@
 
 #include "ingot/detail/format/container.hpp"
 #include "ingot/detail/format/ports.hpp"
+#include "ingot/detail/format/true_shape.hpp"
 #include "ingot/span.hpp"
 #include "ingot/status.hpp"
 #include "ingot/tensor.hpp"
@@ -70,6 +71,12 @@ class Plan {
   }
   INGOT_PER_BUILD TensorInfo output(std::size_t index) const {
     return detail::info_of(*root().outputs(), index);
+  }
+
+  /// The axis of an output whose length depends on the data, or -1. `output` gives its bound, and
+  /// `Interpreter::output_info` what a run made of it.
+  INGOT_PER_BUILD int counted_axis(std::size_t output) const {
+    return detail::counted_axis(*root().outputs(), output);
   }
 
   /// The index of the tensor of that name. The error lists the names that there are.

@@ -34,6 +34,7 @@ enum class ErrorCode : std::uint8_t {
   bad_index,       ///< An index computed from the input is out of range.
   lost_state,      ///< Something else, such as another net in the arena, overwrote the state.
   overflow,        ///< A plan compiled with --float16 met a value beyond 65,504.
+  bad_length,      ///< A length that depends on the data passes its bound, or does not fit.
 };
 
 class Error;

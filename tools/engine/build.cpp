@@ -32,6 +32,9 @@ class BuiltEngine final : public Engine {
   Span<const std::byte> output_bytes(std::size_t index) const override {
     return interpreter_.output_bytes(index);
   }
+  TensorInfo output_info(std::size_t index) const override {
+    return interpreter_.output_info(index);
+  }
   void reset_state() override { interpreter_.reset_state(); }
   bool falls_back(std::size_t step) const override { return interpreter_.falls_back(step); }
 

@@ -22,6 +22,7 @@ class Engine {
   virtual Status set_input(std::string_view name, const TensorView& values) = 0;
   virtual Status run(const RunOptions& options) = 0;
   virtual Span<const std::byte> output_bytes(std::size_t index) const = 0;
+  virtual TensorInfo output_info(std::size_t index) const = 0;
   virtual void reset_state() = 0;
   virtual bool falls_back(std::size_t step) const = 0;
 };

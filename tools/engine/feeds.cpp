@@ -36,6 +36,29 @@ bool ends_alike(const compiler::Shape& shape, std::size_t axis, const TensorInfo
   throw Failure(detail::mismatch("input", input, fault));
 }
 
+/// Gives an output's shape, which may be a stack's, the length that the data decided.
+void take_true_length(const Session& session, std::size_t output, std::size_t run,
+                      compiler::Shape& shape) {
+  const int axis = session.plan().counted_axis(output);
+  const TensorInfo info = session.output_info(output);
+  if (axis < 0) {
+    return;
+  }
+  if (info.shape.size() != session.plan().output(output).shape.size()) {
+    throw Failure(ErrorCode::damaged_plan, "the plan is damaged: an output has no length");
+  }
+  const std::int64_t length = info.shape[static_cast<std::size_t>(axis)];
+  std::int64_t& size = shape.end()[axis - static_cast<std::ptrdiff_t>(info.shape.size())];
+  if (run != 0 && size != length) {
+    throw Failure(ErrorCode::wrong_tensor,
+                  "output '" + std::string(detail::quotable(info.name, 60)) + "' has length " +
+                      std::to_string(size) + " in run 0 and " + std::to_string(length) +
+                      " in run " + std::to_string(run) +
+                      ", which cannot be stacked; do these runs one at a time");
+  }
+  size = length;
+}
+
 }  // namespace
 
 std::size_t Feeds::index_of(std::string_view name) const {
@@ -138,6 +161,7 @@ std::vector<Array> Feeds::run(Session& session) const {
                                         std::to_string(runs - 1) + ": " + failure.what());
     }
     for (std::size_t index = 0; index < outputs.size(); ++index) {
+      take_true_length(session, index, run, outputs[index].shape);
       const Span<const std::byte> bytes = session.output_bytes(index);
       outputs[index].bytes.insert(outputs[index].bytes.end(), bytes.begin(), bytes.end());
     }

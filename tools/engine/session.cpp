@@ -141,7 +141,7 @@ void Session::run(Callback<std::size_t> after_step) {
 }
 
 compiler::Array Session::output(std::size_t index) const {
-  const TensorInfo info = plan_.output(index);
+  const TensorInfo info = output_info(index);
   const Span<const std::byte> bytes = output_bytes(index);
   return {info.type, {info.shape.begin(), info.shape.end()}, {bytes.begin(), bytes.end()}};
 }

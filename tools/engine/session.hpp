@@ -62,6 +62,8 @@ class Session {
   Span<const std::byte> output_bytes(std::size_t index) const {
     return engine_->output_bytes(index);
   }
+  /// With the last run's shape, where that depends on the data.
+  TensorInfo output_info(std::size_t index) const { return engine_->output_info(index); }
   compiler::Array output(std::size_t index) const;
 
   void reset_state() { engine_->reset_state(); }

@@ -81,6 +81,14 @@ template <schema::Op kind>
 struct Rows : RowByRow {};
 
 // clang-format off
+template <> struct Rows<schema::Op::Compact> : AllAtOnce {};
+template <> struct Rows<schema::Op::CountedConcat> : AllAtOnce {};
+template <> struct Rows<schema::Op::CountedCopy> : AllAtOnce {};
+template <> struct Rows<schema::Op::CountedReduce> : AllAtOnce {};
+template <> struct Rows<schema::Op::CountedScatter> : AllAtOnce {};
+template <> struct Rows<schema::Op::Length> : AllAtOnce {};
+template <> struct Rows<schema::Op::NonMaxSuppression> : AllAtOnce {};
+template <> struct Rows<schema::Op::NonZero> : AllAtOnce {};
 template <> struct Rows<schema::Op::Copy> : AllAtOnce {};
 template <> struct Rows<schema::Op::Float64Scatter> : AllAtOnce {};
 template <> struct Rows<schema::Op::Int16Recurrent> : AllAtOnce {};

@@ -23,7 +23,7 @@
 namespace ingot::INGOT_DETAIL {
 
 static_assert(INGOT_ARENA_ALIGNMENT == arena_alignment && INGOT_PLAN_ALIGNMENT == plan_alignment);
-static_assert(INGOT_OVERFLOW == static_cast<int>(ErrorCode::overflow));
+static_assert(INGOT_BAD_LENGTH == static_cast<int>(ErrorCode::bad_length));
 static_assert(INGOT_UINT64 == static_cast<int>(Type::UInt64));
 static_assert(sizeof(ingot_net::error) >= sizeof(Error));
 
@@ -94,7 +94,7 @@ class CInterface {
   static ingot_tensor output(ingot_net& net, std::size_t index) {
     return net.is_open == 0
                ? ingot_tensor{}
-               : c_tensor(in(net).plan().output(index), in(net).output_bytes(index).data());
+               : c_tensor(in(net).output_info(index), in(net).output_bytes(index).data());
   }
 
   static ingot_status bind_input(ingot_net& net, std::size_t index, const void* data,

@@ -33,8 +33,10 @@ class LiteralBytes {
 namespace ingot::INGOT_DETAIL {
 
 /// Kernels that are compiled in a source file of their own, which defines `find`.
-template <const internal::Routines& (*find)()>
+template <const internal::Routines& (*find)(), bool takes_any_counts>
 struct KernelsApart {
+  static constexpr bool has_counts = takes_any_counts;
+
   static const internal::Routines& routines() { return find(); }
 };
 

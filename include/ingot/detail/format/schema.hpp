@@ -25,6 +25,11 @@ constexpr bool computes_in_float16(schema::Op kind) {
   return kind >= schema::Op::Float16Conv && kind <= schema::Op::Float16Convert;
 }
 
+/// Whether a kind of step is there for lengths that depend on the data.
+constexpr bool takes_counts(schema::Op kind) {
+  return kind >= schema::Op::Length && kind <= schema::Op::Compact;
+}
+
 inline const schema::Operand& first_input(const schema::Step& step) {
   return *step.inputs()->Get(0);
 }

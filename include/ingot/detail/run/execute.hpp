@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "ingot/detail/run/kernel_table.hpp"
+#include "ingot/detail/steps/counted/count.hpp"
 
 namespace ingot::INGOT_DETAIL {
 
@@ -51,7 +52,22 @@ inline std::size_t first_unsupplied(const Ports& inputs, const Memory& memory,
   return index;
 }
 
+/// Keeps of all a step's rows those that its count asks for. False if that passes its bound.
+inline bool keep_counted(const schema::Plan& plan, const schema::Count& count, const Memory& memory,
+                         Range& rows) {
+  const std::byte* const space = count.operand().space() == schema::Space::Arena
+                                     ? memory.arena
+                                     : reinterpret_cast<const std::byte*>(plan.constants()->data());
+  const std::uint32_t counted = read_count(space + count.operand().offset());
+  if (counted > count.bound()) {
+    return false;
+  }
+  rows.end = rows.end / count.bound() * counted;
+  return true;
+}
+
 /// Returns the index of the step that failed, or the number of steps.
+template <bool has_counts>
 inline std::uint32_t run_steps(const schema::Plan& plan, KernelTable kernels, const Memory& memory,
                                const RunOptions& options) {
   const auto& steps = *plan.steps();
@@ -68,8 +84,11 @@ inline std::uint32_t run_steps(const schema::Plan& plan, KernelTable kernels, co
         }
         const KernelEntry& kernel = *find_kernel(kernels, step.op_type());
         const std::uint32_t count = row_count(step, kernel.sweep);
-        const Range rows =
-            schedule == nullptr ? Range{0, count} : rows_in_turn(*schedule, turn, count);
+        Range rows = schedule == nullptr ? Range{0, count} : rows_in_turn(*schedule, turn, count);
+        if (has_counts && step.count() != nullptr &&
+            !keep_counted(plan, *step.count(), memory, rows)) {
+          return index;
+        }
         if (!rows.empty() && !run_rows(kernel, {plan, step, memory, options}, rows)) {
           return index;
         }
@@ -102,16 +121,34 @@ INGOT_NOINLINE inline Status overflow(const schema::Plan& plan, std::uint32_t st
             "without --float16";
 }
 
-/// Firmware that has no float16 steps goes without their message.
-template <bool has_float16>
+INGOT_NOINLINE inline Status bad_length(const schema::Plan& plan, std::uint32_t step) {
+  Error error(ErrorCode::bad_length);
+  const auto& length = parameters_of<schema::Length>(*plan.steps()->Get(step));
+  name_step(error, plan, step);
+  if (length.check() == schema::LengthCheck::Match) {
+    return error << " met a length that does not fit the shape beside it";
+  }
+  return error << " met a length outside 0 to " << length.bound()
+               << (length.check() == schema::LengthCheck::Lowered
+                       ? "; compile with a larger --max-length"
+                       : "");
+}
+
+/// Firmware that has no float16 steps, or no counts, goes without their messages.
+template <bool has_float16, bool has_counts>
 Status execute(const schema::Plan& plan, KernelTable kernels, const Memory& memory,
                const RunOptions& options) {
   const std::size_t missing = first_unsupplied(*plan.inputs(), memory, options);
   if (missing != plan.inputs()->size()) {
     return unsupplied(info_of(*plan.inputs(), missing));
   }
-  const std::uint32_t failed = run_steps(plan, kernels, memory, options);
+  const std::uint32_t failed = run_steps<has_counts>(plan, kernels, memory, options);
   if (failed != plan.steps()->size()) {
+    if constexpr (has_counts) {
+      if (plan.steps()->Get(failed)->op_type() == schema::Op::Length) {
+        return bad_length(plan, failed);
+      }
+    }
     return has_float16 && computes_in_float16(plan.steps()->Get(failed)->op_type())
                ? overflow(plan, failed)
                : bad_index(plan, failed);

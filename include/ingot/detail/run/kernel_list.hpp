@@ -9,6 +9,7 @@
 #include "ingot/detail/run/kernel_table.hpp"
 #include "ingot/detail/run/routines.hpp"
 #include "ingot/detail/run/verify.hpp"
+#include "ingot/detail/run/verify_counts.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
@@ -17,6 +18,8 @@ inline namespace INGOT_ISA {
 template <schema::Op... kinds>
 struct KernelList {
   static constexpr bool keeps_state = true;
+  /// Without such steps, nothing is linked for lengths that depend on the data.
+  static constexpr bool has_counts = (takes_counts(kinds) || ...);
 
   static KernelTable table() {
     static constexpr std::array<KernelEntry, sizeof...(kinds)> entries{
@@ -33,10 +36,15 @@ struct KernelList {
     return open_plan(bytes, checksum, verify_parameters<kinds...>);
   }
   static bool verify_plan(const Plan& plan, Span<std::byte> arena, Error& error) {
+    if constexpr (has_counts) {
+      return verify(root_of(plan), table(), arena, arena_alignment, error) &&
+             verify_counts(root_of(plan), table(), error);
+    }
     return verify(root_of(plan), table(), arena, arena_alignment, error);
   }
   static Status run_plan(const Plan& plan, const Memory& memory, const RunOptions& options) {
-    return execute<(computes_in_float16(kinds) || ...)>(root_of(plan), table(), memory, options);
+    return execute<(computes_in_float16(kinds) || ...), has_counts>(root_of(plan), table(), memory,
+                                                                    options);
   }
   static bool step_falls_back(const Plan& plan, std::size_t step) {
     return falls_back(root_of(plan), table(), step);

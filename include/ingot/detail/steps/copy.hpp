@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "ingot/detail/kernels/simd/copy.hpp"
 #include "ingot/detail/steps/step.hpp"
@@ -9,13 +10,15 @@
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
 
-template <>
-struct Step<schema::Op::Copy> : StepDefaults {
+/// For a table with `loops`, `from` and `to`. One of `CountedCopy` has a count for its first loop.
+template <class Copy>
+struct CopyStep : StepDefaults {
+  static constexpr bool has_count = std::is_same_v<Copy, schema::CountedCopy>;
   static constexpr std::uint32_t max_loops = 16;
 
   static bool check(const Operands& operands) {
-    const auto& copy = operands.parameters<schema::Copy>();
-    if (!operands.has(1, 1) || copy.loops()->size() > max_loops) {
+    const auto& copy = operands.parameters<Copy>();
+    if (!operands.has(has_count ? 2 : 1, has_count ? 2 : 1) || copy.loops()->size() > max_loops) {
       return false;
     }
     const schema::Operand& input = operands.input(0);
@@ -31,20 +34,24 @@ struct Step<schema::Op::Copy> : StepDefaults {
            stays_within(copy, copy.to(), &schema::Loop::to_stride, output.channels());
   }
 
-  static bool run(const StepContext& context, Range /*rows*/) {
-    const auto& copy = context.parameters<schema::Copy>();
+  /// With a count, the rows are those of the first loop, from its start.
+  static bool run(const StepContext& context, Range rows) {
+    const auto& copy = context.parameters<Copy>();
     const auto& loops = *copy.loops();
     const Image input = context.input(0);
     const std::size_t element = size_of(input.type);
     std::uint32_t depth = loops.size();
+    const auto count_of = [&](std::uint32_t index) {
+      return has_count && index == 0 ? rows.end : loops[index]->count();
+    };
     std::size_t piece = element;
     if (depth != 0 && loops[depth - 1]->from_stride() == 1 && loops[depth - 1]->to_stride() == 1) {
-      piece *= loops[--depth]->count();
+      piece *= count_of(--depth);
     }
     const auto loop_at = [&](std::uint32_t index) {
       const schema::Loop& loop = *loops[index];
       const auto size = static_cast<std::ptrdiff_t>(loop.count() == 1 ? 0 : element);
-      return CopyLoop{static_cast<std::ptrdiff_t>(loop.count()), loop.from_stride() * size,
+      return CopyLoop{static_cast<std::ptrdiff_t>(count_of(index)), loop.from_stride() * size,
                       loop.to_stride() * size};
     };
     CopyBlock block;
@@ -73,7 +80,7 @@ struct Step<schema::Op::Copy> : StepDefaults {
 
  private:
   /// The counts' product is known to fit 31 bits, so their sum times any stride fits 63.
-  static bool stays_within(const schema::Copy& copy, std::uint32_t first,
+  static bool stays_within(const Copy& copy, std::uint32_t first,
                            std::int32_t (schema::Loop::*stride)() const, std::uint32_t elements) {
     std::int64_t lowest = first;
     std::int64_t highest = first;
@@ -84,6 +91,9 @@ struct Step<schema::Op::Copy> : StepDefaults {
     return lowest >= 0 && highest < std::int64_t{elements};
   }
 };
+
+template <>
+struct Step<schema::Op::Copy> : CopyStep<schema::Copy> {};
 
 }  // namespace INGOT_ISA
 }  // namespace ingot::INGOT_DETAIL

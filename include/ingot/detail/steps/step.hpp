@@ -106,7 +106,8 @@ inline bool has_arithmetic(Type type) {
 }
 
 /// A step has `check(Operands)` and `run(StepContext, Range)`, which returns false only for an
-/// index out of range or an overflow of float16. catalogue/rows.hpp says what its rows are.
+/// index or a count out of range, or an overflow of float16. catalogue/rows.hpp says what its rows
+/// are.
 struct StepDefaults {
   /// False where this build has a faster kernel that the step's packing or scratch rules out.
   static bool is_tuned(const schema::Step& /*step*/) { return true; }
