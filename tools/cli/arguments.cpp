@@ -51,6 +51,8 @@ void add_compile_flags(CLI::App& command, CompileFlags& flags) {
   add_list(command, "--constant", flags.constants, "NAME=VALUE",
            "Fix an input to a number, a list in brackets or a .npy file");
   add_list(command, "--output", plain.outputs, "NAME", "End the graph at this tensor");
+  add_list(command, "--max-length", flags.max_lengths, "[NODE=]N",
+           "Lower the bound of lengths that depend on the data");
   add_list(command, "--state", flags.states, "INPUT=OUTPUT",
            "Keep that output in the arena as the next run's input");
   add_list(command, "--external-input", plain.external_inputs, "NAME",

@@ -112,6 +112,16 @@ std::pair<std::string, Array> parse_constant(const std::string& text, InputNames
   return {named->name, files::read_npy(sources.emplace_back(named->value))};
 }
 
+std::pair<std::string, std::int64_t> parse_max_length(const std::string& text) {
+  const std::size_t sign = text.rfind('=');
+  const bool is_named = sign != std::string::npos;
+  const std::optional<compiler::Shape> rows = shape_in(is_named ? text.substr(sign + 1) : text);
+  if (!rows || rows->size() != 1 || rows->front() < 1) {
+    malformed("--max-length", text, "a number from 1 up, or NODE=NUMBER");
+  }
+  return {is_named ? text.substr(0, sign) : "", rows->front()};
+}
+
 compiler::State parse_state(const std::string& text, InputNames& inputs) {
   const std::optional<Assignment> named = assignment_in(text, inputs);
   if (!named || named->value.empty()) {
@@ -177,6 +187,9 @@ Request to_request(const CompileFlags& flags, const std::filesystem::path& model
     calibration.promotes = !flags.no_promotion;
     calibration.insists = flags.insist;
     request.sources = files::sample_files(*flags.int8);
+  }
+  for (const std::string& text : flags.max_lengths) {
+    add_once(options.max_lengths, "--max-length", parse_max_length(text));
   }
   InputNames inputs(model);
   for (const std::string& text : flags.states) {

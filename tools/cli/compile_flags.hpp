@@ -23,6 +23,7 @@ struct CompileFlags {
 
   std::vector<std::string> shapes;
   std::vector<std::string> constants;
+  std::vector<std::string> max_lengths;
   std::vector<std::string> states;
   bool frame = false;
   std::optional<std::string> mean;

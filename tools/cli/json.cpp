@@ -130,7 +130,10 @@ void print_json(const engine::Session& session, Kernels kernels,
     input["overwritten"] = is_overwritten(plan.input(index));
   }
   for (std::size_t index = 0; index < plan.output_count(); ++index) {
-    document["outputs"].push_back(json_of(plan.output(index)));
+    Json& output = document["outputs"].emplace_back(json_of(plan.output(index)));
+    if (plan.counted_axis(index) >= 0) {
+      output["counted_axis"] = plan.counted_axis(index);
+    }
   }
   document["notes"] = session.notes();
   document["calibration"] = report ? json_of(*report) : Json();

@@ -102,6 +102,9 @@ void trace_step(BlockTracer& tracer, const schema::Step& step, detail::Range cha
       tracer.read(block_for(*input));
     }
   }
+  if (step.count() != nullptr && step.count()->operand().space() == schema::Space::Arena) {
+    tracer.read(block_for(step.count()->operand()));
+  }
   for (const schema::Operand* output : *step.outputs()) {
     tracer.write(block_for(*output), bytes_written(step, *output));
   }

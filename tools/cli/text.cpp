@@ -116,6 +116,9 @@ std::vector<std::string> describe_ports(const Plan& plan) {
   }
   for (std::size_t index = 0; index < plan.output_count(); ++index) {
     lines.push_back(describe_port("output", plan.output(index)));
+    if (const int axis = plan.counted_axis(index); axis >= 0) {
+      lines.back() += fmt::format(", at most; the data decides axis {}", axis);
+    }
   }
   return lines;
 }

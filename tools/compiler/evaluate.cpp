@@ -33,8 +33,9 @@ std::vector<Array> Evaluator::run(const std::vector<Array>& inputs) const {
     }
     std::copy(inputs[index].bytes.begin(), inputs[index].bytes.end(), destination.begin());
   }
-  if (!net->run()) {
-    refuse("an index is out of range");
+  if (const Status status = net->run(); !status) {
+    refuse("{}", status.error().code() == ErrorCode::bad_length ? status.error().message()
+                                                                : "an index is out of range");
   }
   std::vector<Array> outputs;
   for (std::size_t index = 0; index < plan->output_count(); ++index) {
@@ -42,6 +43,7 @@ std::vector<Array> Evaluator::run(const std::vector<Array>& inputs) const {
     const Span<const std::byte> bytes = net->output_bytes(index);
     outputs.push_back(
         {info.type, {info.shape.begin(), info.shape.end()}, {bytes.begin(), bytes.end()}});
+    outputs.back().bytes.resize(info.bytes);  // Zeros follow a length that the data decides.
   }
   return outputs;
 }

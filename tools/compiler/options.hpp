@@ -70,6 +70,9 @@ struct Options {
   std::map<std::string, Array> constants;
   /// Tensors at which to end the graph; empty for the model's own outputs.
   std::vector<std::string> outputs;
+  /// Smaller bounds for lengths that depend on the data, by the name of the node that makes each.
+  /// The empty name stands for every other node.
+  std::map<std::string, std::int64_t> max_lengths;
   /// Refuse what would otherwise be repaired.
   bool strict = false;
   /// Compute a model's Float64 tensors in Float32.

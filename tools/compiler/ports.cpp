@@ -33,6 +33,9 @@ void keep_state(Graph& graph, const State& state) {
   Port& input = graph.inputs[find_port(graph.inputs, state.input, "--state", "input")];
   set_source(input, Source::State, "--state");
   input.fed_by = find_port(graph.outputs, state.output, "--state", "output");
+  if (graph.outputs[input.fed_by].counted_axis >= 0) {
+    refuse("--state: the length of output {} depends on the data", quote(state.output));
+  }
   const Tensor& before = graph[input.tensor];
   const Tensor& after = graph[graph.outputs[input.fed_by].tensor];
   if (before.type != after.type || before.shape != after.shape) {

@@ -112,6 +112,7 @@ void bind_options(nb::module_& module) {
       .def_rw("target", &Options::target)
       .def_rw("shapes", &Options::shapes)
       .def_rw("outputs", &Options::outputs)
+      .def_rw("max_lengths", &Options::max_lengths)
       .def_rw("strict", &Options::strict)
       .def_rw("float32", &Options::float32)
       .def_rw("float16", &Options::float16)
@@ -306,6 +307,11 @@ void bind_session(nb::module_& module) {
       .def("outputs",
            [](const Session& session) {
              return ports(session.plan(), session.plan().output_count(), &Plan::output);
+           })
+      .def("counted_axis",
+           [](const Session& session, std::size_t output) {
+             const int axis = session.plan().counted_axis(output);
+             return axis < 0 ? std::nullopt : std::optional(axis);
            })
       .def("reset_state", &Session::reset_state)
       .def(

@@ -6,6 +6,7 @@
 #include "compiler/graph/expressions.hpp"
 #include "compiler/graph/float64.hpp"
 #include "compiler/graph/infer.hpp"
+#include "compiler/graph/lengths/symbols.hpp"
 #include "compiler/graph/shortcuts.hpp"
 #include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
@@ -83,6 +84,13 @@ bool are_constant(const Values& values) {
 }
 
 Builder::Builder(Graph& graph) : graph_(graph), folder_(graph) {}
+
+Symbols& Builder::symbols() {
+  if (symbols_ == nullptr) {
+    symbols_ = std::make_shared<Symbols>(*this);
+  }
+  return *symbols_;
+}
 
 void Builder::check_size(Type type, const Shape& shape) {
   if (shape.size() > limits::rank) {

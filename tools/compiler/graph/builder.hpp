@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 namespace ingot::compiler {
 
 class Builder;
+class Symbols;
 
 /// A tensor of a graph under construction.
 class Value {
@@ -95,6 +97,10 @@ class Builder {
 
   Folder& folder() { return folder_; }
   bool is_guarded() const { return static_cast<bool>(guard_); }
+  /// The condition of the guards that live; absent if there are none.
+  Value guard() const { return guard_; }
+  /// What is known of the integers from which lengths are computed.
+  Symbols& symbols();
 
   /// The type in which tensors that a model declares as `type` are computed.
   Type working_type(Type type) const;
@@ -114,6 +120,7 @@ class Builder {
   std::string name_;
   Folder folder_;
   Value guard_;
+  std::shared_ptr<Symbols> symbols_;
   Type widest_float_ = Type::Float64;
 };
 

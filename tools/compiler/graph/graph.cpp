@@ -16,6 +16,11 @@ bool is_elementwise(const Node& node) {
          node.as<op::Int16HardSwish>() != nullptr || node.as<op::Int16Lookup>() != nullptr;
 }
 
+bool takes_counts(const Node& node) {
+  return node.op.index() >= Op(op::Length()).index() &&
+         node.op.index() <= Op(op::EachRow()).index();
+}
+
 void remove_dead_nodes(Graph& graph) {
   std::vector<bool> needed(graph.tensors.size());
   for (const Port& output : graph.outputs) {

@@ -50,6 +50,8 @@ struct Port {
   /// Set for an input that takes an image's bytes.
   bool is_frame = false;
   bool swaps_rb = false;
+  /// For an output whose length depends on the data, that axis; its tensor comes from `Compact`.
+  int counted_axis = -1;
 };
 
 /// Nodes are in an order that can run. No node has an empty tensor, and only those that `Folder`
@@ -68,6 +70,9 @@ struct Graph {
 
 /// Whether each element of the output comes from the inputs' elements in that place alone.
 bool is_elementwise(const Node& node);
+
+/// Whether it is one of the primitives for lengths that depend on the data.
+bool takes_counts(const Node& node);
 
 /// Drops the nodes that no output needs, and frees the constants that only they used.
 void remove_dead_nodes(Graph& graph);

@@ -424,6 +424,55 @@ struct Inference {
   Tensors operator()(const op::Int16Normalise& normalise) const {
     return {{normalise.output.type, x.shape()}};
   }
+
+  Shape with_size(int axis, std::int64_t size) const {
+    require_axis(x, axis);
+    Shape shape = x.shape();
+    shape[axis] = size;
+    return shape;
+  }
+
+  Tensors operator()(const op::Length& /*length*/) const { return {{Type::Int64}}; }
+
+  Tensors operator()(const op::NonZero& found) const {
+    return {{Type::Int64, {found.bound}}, {Type::Int64}};
+  }
+
+  Tensors operator()(const op::NonMaxSuppression& kept) const {
+    require_all({x, inputs.at(1)}, Type::Float32);
+    return {{Type::Int64, {kept.bound, 3}}, {Type::Int64}};
+  }
+
+  Tensors operator()(const op::CountedGather& /*gather*/) const { return (*this)(op::Gather{}); }
+
+  Tensors operator()(const op::CountedScatter& scatter) const {
+    return (*this)(op::Scatter{0, false, scatter.combine});
+  }
+
+  Tensors operator()(const op::CountedConcat& concat) const {
+    return shaped(with_size(0, concat.bound));
+  }
+
+  Tensors operator()(const op::CountedReduce& reduce) const {
+    require_type(x, detail::is_float(x.type()) ? Type::Float32 : x.type());
+    return reduce.cumulative ? shaped(x.shape()) : (*this)(op::Reduce{reduce.reduction, 0, 1});
+  }
+
+  Tensors operator()(const op::CountedTopK& top) const {
+    require_type(x, detail::is_float(x.type()) ? Type::Float32 : x.type());
+    return {{Type::Int64, with_size(top.axis, top.bound)}};
+  }
+
+  Tensors operator()(const op::Compact& compact) const {
+    Shape shape = x.shape();
+    std::rotate(shape.begin(), shape.begin() + 1, shape.begin() + 1 + compact.axis);
+    return shaped(shape);
+  }
+
+  Tensors operator()(const op::EachRow& each) const {
+    const Values own(inputs.begin(), inputs.end() - 1);
+    return std::visit([&](const auto& inner) { return infer(inner, own); }, each.op);
+  }
 };
 
 }  // namespace

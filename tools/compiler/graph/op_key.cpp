@@ -47,6 +47,11 @@ struct KeyWriter {
     }
   }
 
+  void add(const op::EachRow& each) {
+    add(each.op.index());
+    std::visit([&](const auto& parameters) { add(parameters); }, each.op);
+  }
+
   template <class T>
   void add(const T& value) {
     if constexpr (std::is_scalar_v<T>) {

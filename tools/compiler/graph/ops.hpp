@@ -364,6 +364,64 @@ struct Int16Normalise {
   Requantisation output;
 };
 
+// Lengths that depend on the data. The first axis of a *counted* tensor is a bound, and only as
+// many rows hold values as its *count*, an Int64 of rank 0, says. graph/lengths/ makes these nodes,
+// and no pass looks into them.
+
+/// Copies a count, and fails the run unless it is from 0 to `bound`.
+struct Length {
+  std::int64_t bound = 0;
+  detail::schema::LengthCheck check = detail::schema::LengthCheck::Bound;
+};
+/// Inputs: counted Bool, and its count. Outputs: up to `bound` flat positions of what is true, and
+/// the number that there are.
+struct NonZero {
+  std::int64_t bound = 0;
+};
+/// As plan.fbs defines it. Outputs: [bound, 3], and a count that may pass the bound.
+struct NonMaxSuppression {
+  std::int64_t bound = 0;
+  bool centred = false;
+  bool boxes_first = false;
+};
+/// Inputs: counted data, counted indices into its first axis, and their two counts.
+struct CountedGather {};
+/// Inputs: counted data, counted indices of rank 1 into its first axis, updates, and two counts.
+struct CountedScatter {
+  bool combine = false;
+  BinaryFunction function = BinaryFunction::Add;
+};
+/// Along the first axis. Inputs: parts, each followed by its count.
+struct CountedConcat {
+  std::int64_t bound = 0;
+};
+/// Along the first axis, which stays. Inputs: counted data, and its count.
+struct CountedReduce {
+  Reduction reduction = Reduction::Sum;
+  bool cumulative = false;
+};
+/// The indices of the best, of which there is room for `bound`. Inputs: data, the count of that
+/// axis, and k.
+struct CountedTopK {
+  int axis = 0;
+  std::int64_t bound = 0;
+  bool largest = true;
+};
+/// Moves the counted axis to `axis`, and leaves no gaps. Inputs: counted data, and its count.
+struct Compact {
+  int axis = 0;
+  /// The result is an output of the plan, and is followed in the arena by its true shape.
+  bool is_port = false;
+};
+/// A primitive that treats each row of the first axis by itself, for as many rows as a further,
+/// last input counts.
+struct EachRow {
+  std::variant<Transpose, Slice, Concat, Pad, Expand, Gather, Convert, Unary, Binary, Select,
+               Reduce, Cumulate, Softmax, Normalise, MatMul, Quantise, Dequantise, FlipSign, Lookup,
+               CountedTopK>
+      op;
+};
+
 }  // namespace op
 
 using Op =
@@ -374,6 +432,8 @@ using Op =
                  op::Int8Conv, op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax,
                  op::Int16Binary, op::Int16Magnitude, op::Int16Rescale, op::Int16HardSwish,
                  op::Int16Lookup, op::Int16Pool, op::Int16Resize, op::Int16Softmax,
-                 op::Int16Recurrent, op::Int16MatMul, op::Int16Normalise>;
+                 op::Int16Recurrent, op::Int16MatMul, op::Int16Normalise, op::Length, op::NonZero,
+                 op::NonMaxSuppression, op::CountedGather, op::CountedScatter, op::CountedConcat,
+                 op::CountedReduce, op::CountedTopK, op::Compact, op::EachRow>;
 
 }  // namespace ingot::compiler

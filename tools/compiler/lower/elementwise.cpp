@@ -54,7 +54,7 @@ Step& add_elementwise_step(Lowering& lowering) {
     return broadcast_extent(lowering.shape(id), shape).has_value();
   });
   const std::vector<Shape> merged = is_natural ? std::vector<Shape>() : merged_shapes(lowering);
-  const bool is_merged = !is_natural && merged[0].size() <= 3;
+  const bool is_merged = !is_natural && !lowering.each_row && merged[0].size() <= 3;
   const Extent whole = is_merged ? extent_of(merged[0]) : natural_extent(shape);
   std::vector<Access> inputs;
   for (std::size_t index = 0; index < ids.size(); ++index) {

@@ -38,9 +38,15 @@ class Lowering {
   const LowerOptions& options;
   ConstantPool& constants;
   Program program;
+  /// While an `op::EachRow` is lowered: its primitive, which stands for the current node.
+  struct EachRow {
+    Node node;
+    Access count;
+  };
+  std::optional<EachRow> each_row;
 
   void start_node(std::size_t index) { node_ = index; }
-  const Node& node() const { return graph.nodes[node_]; }
+  const Node& node() const { return each_row ? each_row->node : graph.nodes[node_]; }
   TensorId input(std::size_t index = 0) const { return node().inputs[index]; }
   TensorId output(std::size_t index = 0) const { return node().outputs[index]; }
   const Shape& shape(TensorId id) const { return graph[id].shape; }
@@ -130,6 +136,16 @@ void lower_node(Lowering& lowering, const op::Int16Softmax& softmax);
 void lower_node(Lowering& lowering, const op::Int16Recurrent& layer);
 void lower_node(Lowering& lowering, const op::Int16MatMul& product);
 void lower_node(Lowering& lowering, const op::Int16Normalise& normalise);
+void lower_node(Lowering& lowering, const op::Length& length);
+void lower_node(Lowering& lowering, const op::NonZero& found);
+void lower_node(Lowering& lowering, const op::NonMaxSuppression& kept);
+void lower_node(Lowering& lowering, const op::CountedGather& gather);
+void lower_node(Lowering& lowering, const op::CountedScatter& scatter);
+void lower_node(Lowering& lowering, const op::CountedConcat& concat);
+void lower_node(Lowering& lowering, const op::CountedReduce& reduce);
+void lower_node(Lowering& lowering, const op::CountedTopK& top);
+void lower_node(Lowering& lowering, const op::Compact& compact);
+void lower_node(Lowering& lowering, const op::EachRow& each);
 
 /// Adds an elementwise step for the current node, with operands that fit its broadcasting.
 Step& add_elementwise_step(Lowering& lowering);

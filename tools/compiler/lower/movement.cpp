@@ -57,13 +57,15 @@ bool is_image(const Shape& shape) {
 }  // namespace
 
 void copy(Lowering& lowering, const Shape& shape, const Walk& from, const Walk& to) {
+  // A loop over counted rows stays the first, and is merged with no other.
+  const std::size_t counted_loops = lowering.each_row ? 1 : 0;
   std::vector<schema::Loop> loops;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     std::int64_t count = shape[axis];
-    if (count == 1) {
+    if (count == 1 && axis >= counted_loops) {
       continue;
     }
-    if (!loops.empty() && loops.back().from_stride() == count * from.strides[axis] &&
+    if (loops.size() > counted_loops && loops.back().from_stride() == count * from.strides[axis] &&
         loops.back().to_stride() == count * to.strides[axis]) {
       count *= loops.back().count();
       loops.pop_back();
@@ -73,13 +75,21 @@ void copy(Lowering& lowering, const Shape& shape, const Walk& from, const Walk& 
   // The kernel is fastest with the longer of its two inner loops innermost.
   const bool ends_in_run =
       !loops.empty() && loops.back().from_stride() == 1 && loops.back().to_stride() == 1;
-  if (const auto inner = loops.rbegin() + (ends_in_run ? 1 : 0); loops.rend() - inner >= 2) {
+  if (const auto inner = loops.rbegin() + (ends_in_run ? 1 : 0);
+      loops.rend() - inner >= (lowering.each_row ? 3 : 2)) {
     constexpr std::uint32_t short_loop = 8;
     if (inner[0].count() < short_loop && inner[0].count() < inner[1].count()) {
       std::swap(inner[0], inner[1]);
     }
   }
   Step& step = lowering.add_step({flat(lowering, from)}, {flat(lowering, to)});
+  if (lowering.each_row) {
+    step.inputs.push_back(lowering.each_row->count);
+    step.parameters = [loops, from = from.first, to = to.first](Writer& writer) {
+      return schema::CreateCountedCopyDirect(writer, &loops, from, to);
+    };
+    return;
+  }
   step.parameters = [loops, from = from.first, to = to.first](Writer& writer) {
     return schema::CreateCopyDirect(writer, &loops, from, to);
   };

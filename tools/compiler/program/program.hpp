@@ -89,6 +89,9 @@ struct Step {
   std::function<double(std::int64_t)> cycles;
   /// Whether the output may be in the very place of an input of its size.
   bool works_in_place = false;
+  /// If not 0, the last input is no operand but a count out of this many, and only that share of
+  /// the rows is computed. Such a step joins no chain.
+  std::int64_t bound = 0;
 
   // Set by scheduling.
   std::optional<schema::Schedule> schedule;
@@ -96,7 +99,7 @@ struct Step {
   std::int64_t grain = 0;
 
   schema::Op kind() const { return parameters.kind(); }
-  Sweep sweep() const { return parameters.sweep(); }
+  Sweep sweep() const { return bound != 0 ? Sweep::whole : parameters.sweep(); }
   std::int64_t rows() const {
     return sweep() == Sweep::whole ? 1
                                    : (sweep() == Sweep::input_rows ? inputs : outputs)[0].height;
@@ -112,6 +115,9 @@ struct ProgramPort : Port {
   Access access;
   /// Whether the input keeps its bytes through a run.
   bool is_preserved = false;
+
+  /// With a counted axis, how many bytes after its start the true shape lies.
+  static std::int64_t true_shape_offset(std::int64_t bytes) { return round_up(bytes, 4); }
 };
 
 /// Although both are live, `lower` may start `gap` or more bytes before `upper`, because it is

@@ -43,7 +43,7 @@ bool may_become_integer(const Graph& graph, const Port& port) {
            (&input == &port || &graph.outputs[input.fed_by] == &port);
   };
   return graph[port.tensor].type == Type::Float32 && graph[port.tensor].count() != 0 &&
-         std::none_of(graph.inputs.begin(), graph.inputs.end(), is_state);
+         port.counted_axis < 0 && std::none_of(graph.inputs.begin(), graph.inputs.end(), is_state);
 }
 
 void quantise_ports(Graph& graph, Type type) {

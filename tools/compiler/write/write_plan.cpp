@@ -33,7 +33,7 @@ std::uint32_t offset_of(const Program& program, const Access& access) {
   return buffer.offset + access.origin + access.first_channel * access.element_bytes();
 }
 
-auto write_operands(Writer& writer, const Program& program, const std::vector<Access>& accesses) {
+auto operands_of(const Program& program, const std::vector<Access>& accesses) {
   std::vector<schema::Operand> operands;
   for (const Access& access : accesses) {
     const Buffer& buffer = program.buffers[access.buffer];
@@ -42,7 +42,7 @@ auto write_operands(Writer& writer, const Program& program, const std::vector<Ac
                           buffer.ring_rows == 0 ? access.height : buffer.ring_rows, access.link,
                           buffer.space, access.type);
   }
-  return writer.CreateVectorOfStructs(operands);
+  return operands;
 }
 
 template <class T>
@@ -67,8 +67,14 @@ class SharedParameters {
 
 auto write_step(Writer& writer, const Program& program, const Step& step,
                 flatbuffers::Offset<void> parameters) {
-  const auto inputs = write_operands(writer, program, step.inputs);
-  const auto outputs = write_operands(writer, program, step.outputs);
+  std::vector<schema::Operand> read = operands_of(program, step.inputs);
+  std::optional<schema::Count> count;
+  if (step.bound != 0) {
+    count.emplace(read.back(), step.bound);
+    read.pop_back();
+  }
+  const auto inputs = writer.CreateVectorOfStructs(read);
+  const auto outputs = writer.CreateVectorOfStructs(operands_of(program, step.outputs));
   const std::string_view name = stored_name(step.name);
   const auto text = writer.CreateSharedString(name.data(), name.size());
   std::optional<schema::Scratch> scratch;
@@ -78,7 +84,7 @@ auto write_step(Writer& writer, const Program& program, const Step& step,
   }
   return schema::CreateStep(writer, step.kind(), parameters, inputs, outputs, text,
                             pointer_to(scratch), pointer_to(step.schedule), pointer_to(step.chain),
-                            step.grain, step.macs);
+                            step.grain, step.macs, pointer_to(count));
 }
 
 auto write_ports(Writer& writer, const Program& program, const std::vector<ProgramPort>& ports) {
@@ -91,10 +97,16 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
     const bool is_inside = detail::in_arena(port.source);
     const std::uint32_t offset = is_inside ? offset_of(program, port.access)
                                            : (port.source == Source::External ? externals++ : 0);
+    std::optional<schema::TrueShape> true_shape;
+    if (port.counted_axis >= 0) {
+      true_shape.emplace(port.counted_axis,
+                         offset + ProgramPort::true_shape_offset(port.access.bytes()));
+    }
     written.push_back(schema::CreatePort(writer, name, port.access.type, shape, offset, port.source,
                                          is_inside ? 0 : port.access.row_bytes(),
                                          port.quantisation.scale, port.quantisation.zero_point,
-                                         port.is_preserved, port.is_frame, port.swaps_rb));
+                                         port.is_preserved, port.is_frame, port.swaps_rb,
+                                         pointer_to(true_shape)));
   }
   return writer.CreateVector(written);
 }
@@ -137,13 +149,14 @@ flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> write_report(
 
 /// The oldest format that has each kind of step, so that older firmware takes what it can run.
 std::uint32_t least_version(const Program& program) {
-  static_assert(detail::format_version == 4);
+  static_assert(detail::format_version == 5);
   std::uint32_t version = 1;
   for (const Step& step : program.steps) {
     const schema::Op kind = step.kind();
     version = std::max({version, step.least_version, kind > schema::Op::Dequantise ? 2U : 1U,
                         kind > schema::Op::SquaredDistance ? 3U : 1U,
-                        kind > schema::Op::Float16Convert ? 4U : 1U});
+                        kind > schema::Op::Float16Convert ? 4U : 1U,
+                        kind > schema::Op::Int16Normalise ? 5U : 1U});
   }
   return version;
 }

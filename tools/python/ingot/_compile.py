@@ -109,6 +109,7 @@ def compile(
     keep_channels: bool = False,
     optimize: Literal["speed", "memory"] = "speed",
     arena_limit: int | None = None,
+    max_length: int | Mapping[str, int] | None = None,
     threads: int = 1,
     strict: bool = False,
     float32: bool = False,
@@ -149,6 +150,12 @@ def compile(
         raise wrong("optimize", "'speed' or 'memory'", optimize)
     if arena_limit is not None:
         options.arena_limit = whole_number("arena_limit", arena_limit, 0, _LARGEST)
+    if max_length is not None:
+        lengths = max_length if isinstance(max_length, Mapping) else {"": max_length}
+        options.max_lengths = {
+            name: whole_number("max_length", rows, 1, 2**30)
+            for name, rows in by_name("max_length", lengths).items()
+        }
     options.int8_io = bool(int8_io)
     options.int16_io = bool(int16_io)
     options.removes_channels = not keep_channels

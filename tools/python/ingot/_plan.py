@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,7 +21,10 @@ _Result = TypeVar("_Result")
 
 @dataclass(frozen=True)
 class Tensor:
-    """An input or output of a plan. If `scale` is not 0, q stands for (q - zero_point) x scale."""
+    """An input or output of a plan. If `scale` is not 0, q stands for (q - zero_point) x scale.
+
+    The data decides an output's length along `counted_axis`, where `shape` has its bound.
+    """
 
     name: str
     dtype: np.dtype[Any]
@@ -29,6 +32,12 @@ class Tensor:
     is_state: bool
     scale: float
     zero_point: int
+    counted_axis: int | None = None
+
+
+def _open_shape(tensor: Tensor) -> list[int]:
+    """With -1 for a length that only a run's bytes tell."""
+    return [-1 if axis == tensor.counted_axis else size for axis, size in enumerate(tensor.shape)]
 
 
 def _as_input(name: str, given: ArrayLike, tensor: Tensor | None) -> Array:
@@ -56,6 +65,10 @@ class Plan:
         self.inputs, self.outputs = (
             tuple(Tensor(port[0], np.dtype(port[1]), tuple(port[2]), *port[3:]) for port in ports)
             for ports in (self._session.inputs(), self._session.outputs())
+        )
+        self.outputs = tuple(
+            replace(tensor, counted_axis=self._session.counted_axis(index))
+            for index, tensor in enumerate(self.outputs)
         )
         self.arena_bytes = self._session.arena_bytes()
         self.target = self._session.target()
@@ -119,7 +132,7 @@ class Plan:
 
     def _named(self, outputs: list[bytearray], *leading: int) -> dict[str, Array]:
         return {
-            tensor.name: np.frombuffer(output, tensor.dtype).reshape((*leading, *tensor.shape))
+            tensor.name: np.frombuffer(output, tensor.dtype).reshape((*leading, *_open_shape(tensor)))
             for tensor, output in zip(self.outputs, outputs, strict=True)
         }
 

@@ -180,7 +180,13 @@ class InferenceSession:
         if any(_is_setting(self._types[name], math.prod(shape)) for name, shape in shapes.items()):
             return
         self._outputs = [
-            replace(_node_arg(tensor.name, tensor.dtype.name, [], {}), shape=list(tensor.shape))
+            replace(
+                _node_arg(tensor.name, tensor.dtype.name, [], {}),
+                shape=[
+                    None if axis == tensor.counted_axis else size
+                    for axis, size in enumerate(tensor.shape)
+                ],
+            )
             for tensor in self._cached(shapes, {}, None).outputs
         ]
 

@@ -283,6 +283,18 @@ void Call::set_output(std::size_t index, Item item) {
   }
 }
 
+void Call::set_output(std::size_t index, const Bounded& x) {
+  set_output(index, x.rows);
+  if (index < output_count()) {
+    outputs_[index].counted_axis = x.axis;
+    outputs_[index].count = x.count;
+  }
+}
+
+std::optional<std::int64_t> Call::max_length() const {
+  return walker_.max_lengths.of(node());
+}
+
 void Call::repair(const std::string& text) const {
   walker_.notes().repair(text, node().subject());
 }

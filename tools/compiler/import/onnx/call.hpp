@@ -26,6 +26,11 @@ class Call {
   Call(Walker& walker, const Visit& visit, const Attributes& attributes, const Scope& scope,
        int opset);
 
+  /// The same node with other inputs. The visit must outlive the result.
+  Call with_inputs(const Visit& visit) const {
+    return {walker_, visit, attributes_, scope_, opset_};
+  }
+
   Builder& builder() const;
   int opset() const { return opset_; }
   const NodeDef& node() const;
@@ -88,6 +93,7 @@ class Call {
   /// that the node lacks is dropped.
   void set_output(std::size_t index, Value value);
   void set_output(std::size_t index, Item item);
+  void set_output(std::size_t index, const Bounded& x);
   const Items& outputs() const { return outputs_; }
 
   /// Says how a node that breaks the standard was read, as in "read perm [-1, 0] as [1, 0]".
@@ -99,6 +105,9 @@ class Call {
   /// They refuse what would pass the limits, and return the count.
   std::int64_t reserve_steps(std::int64_t count) const;
   std::size_t reserve_table(const Shape& shape) const;
+
+  /// What --max-length allows this node.
+  std::optional<std::int64_t> max_length() const;
 
   /// Evaluates a subgraph, which can read the names around this node.
   Items run(const GraphDef& graph, const Items& inputs) const;

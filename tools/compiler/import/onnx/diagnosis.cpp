@@ -155,8 +155,9 @@ std::string describe_inputs(const Visit& visit) {
   std::vector<std::string> inputs;
   for (std::size_t index = 0; index < visit.inputs.size(); ++index) {
     if (const Item& item = visit.inputs[index]; item.value) {
-      inputs.push_back(fmt::format("{} {} {}", quote(visit.node->inputs[index]), name_of(item.type),
-                                   to_string(item.value.shape())));
+      inputs.push_back(
+          fmt::format("{} {} {}", quote(visit.node->inputs[index]), name_of(item.type),
+                      (item.is_counted() ? "up to " : "") + to_string(item.bounded().bounds())));
     }
   }
   return inputs.empty() ? "" : "\n  its inputs: " + listing(inputs, ", ");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/graph/lengths/expressions.hpp"
 #include "compiler/import/common/ports.hpp"
 #include "compiler/import/common/wording.hpp"
 #include "compiler/refusal.hpp"
@@ -24,6 +25,18 @@ std::string flags_for_tensors(const GraphDef& graph, const Items& results) {
     }
   }
   return flags.empty() ? "--output with the tensors that you need" : listing(flags, " ");
+}
+
+/// Whatever shape the file declares, the data decides.
+void add_counted_output(PortDef output, const Item& result, const Options& options, Notes& notes) {
+  const bool is_real =
+      output.type && detail::is_float(*output.type) && detail::is_float(result.type);
+  const Type type = is_real ? *output.type : result.type;
+  Builder& builder = result.value.builder();
+  builder.set_name(output.name);
+  output.shape.reset();
+  add_output(output, as_output(lengths::converted(result.bounded(), type)), type, options, notes);
+  builder.graph().outputs.back().counted_axis = result.counted_axis;
 }
 
 }  // namespace
@@ -83,7 +96,11 @@ void add_graph_outputs(const GraphDef& graph, const Items& results, const Option
       notes.add(fmt::format("output {}: each of its {}-bit integers takes a whole {}",
                             quote(output.name), result.narrow_bits, name_of(result.type)));
     }
-    add_output(output, result.value, result.type, options, notes);
+    if (result.is_counted()) {
+      add_counted_output(output, result, options, notes);
+    } else {
+      add_output(output, result.value, result.type, options, notes);
+    }
   }
 }
 

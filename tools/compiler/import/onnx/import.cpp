@@ -21,12 +21,14 @@ Graph import_model(Model model, const Options& options) {
   Notes notes(options.strict);
   drop_repeated_inputs(model.graph.inputs, notes);
   Walker walker(model, builder, notes);
+  walker.max_lengths = MaxLengths(options.max_lengths);
   try {
     const Items inputs = add_graph_inputs(model.graph, options, builder, notes);
     add_graph_outputs(model.graph, walker.run(model.graph, inputs, nullptr), options, notes);
   } catch (const Refusal& refusal) {
     refuse("{}", diagnose(model, walker, refusal));
   }
+  walker.max_lengths.require_used(notes);
   graph.notes = notes.lines();
   remove_dead_nodes(graph);
   renumber_tensors(graph);

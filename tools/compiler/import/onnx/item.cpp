@@ -21,10 +21,18 @@ const Values& Item::members() const {
 }
 
 Value Item::tensor() const {
+  if (is_counted()) {
+    refuse("a tensor of fixed shape is needed, but the length of axis {} depends on the data",
+           counted_axis);
+  }
+  return bounded().rows;
+}
+
+Bounded Item::bounded() const {
   if (!value) {
     refuse("a tensor is needed, but {} came", sequence ? "a sequence" : "nothing");
   }
-  return value;
+  return {value, counted_axis, count};
 }
 
 std::vector<TensorId> tensors_of(const Items& items) {
@@ -33,6 +41,9 @@ std::vector<TensorId> tensors_of(const Items& items) {
     for (const Value value :
          item.sequence ? *item.sequence : Values(item.value ? 1 : 0, item.value)) {
       tensors.push_back(value.id());
+    }
+    if (item.is_counted()) {
+      tensors.push_back(item.count.id());
     }
   }
   return tensors;

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "compiler/graph/builder.hpp"
+#include "compiler/graph/lengths/bounded.hpp"
 #include "compiler/import/onnx/model.hpp"
 
 namespace ingot::compiler::importer {
@@ -18,6 +18,9 @@ struct Item {
   Type type = Type::Float32;
   /// 2 or 4 where the model has integers of so many bits, and `type` is the byte that holds one.
   int narrow_bits = 0;
+  /// As in `Bounded`, where the length of an axis depends on the data. `value` is then its rows.
+  int counted_axis = -1;
+  Value count = {};
 
   /// Converts a float to its working type, and remembers what it was.
   static Item of(Value value);
@@ -25,8 +28,15 @@ struct Item {
 
   ElementType element_type() const { return {type, narrow_bits}; }
   explicit operator bool() const { return value || sequence; }
-  /// Refuses what is not a tensor.
+  bool is_counted() const { return counted_axis >= 0; }
+  /// Refuses what is not a tensor of fixed shape.
   Value tensor() const;
+  /// Refuses what is not a tensor.
+  Bounded bounded() const;
+  /// The same type, with other values.
+  Item with(const Bounded& x) const {
+    return {x.rows, nullptr, type, narrow_bits, x.axis, x.count};
+  }
   /// Refuses what is not a sequence.
   const Values& members() const;
   Item member(std::int64_t position) const { return {members()[position], nullptr, type}; }

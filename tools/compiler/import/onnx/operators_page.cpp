@@ -1,3 +1,4 @@
+#include "compiler/import/onnx/lengths/dispatch.hpp"
 #include "compiler/import/onnx/registry.hpp"
 #include "compiler/refusal.hpp"
 
@@ -25,15 +26,19 @@ This page is generated from the importer's tables: see
   refused.
 - *Known* means known when compiling: a weight, an input fixed by `--constant`, or anything
   computed from those and from shapes.
+- *Counted* operators take inputs whose [length depends on the data](lengths.md). A *bounded* size
+  is one of those lengths.
 - *Unrolled* means that the plan grows with the number of steps.
 - An operator is also read outside its opsets, as a [repair](repairs.md).
 )",
                                  newest_opset);
   for (const Family& family : families()) {
     page +=
-        fmt::format("\n## {}\n\n| Operator | Opsets | Conditions |\n|---|---|---|\n", family.title);
+        fmt::format("\n## {}\n\n| Operator | Opsets | Counted | Conditions |\n|---|---|---|---|\n",
+                    family.title);
     for (const Operator& entry : family.operators) {
-      page += fmt::format("| {} | {} | {} |\n", entry.name, opsets_of(entry), entry.remark);
+      page += fmt::format("| {} | {} | {} | {} |\n", entry.name, opsets_of(entry),
+                          takes_counted_inputs(entry.name) ? "Yes" : "", entry.remark);
     }
   }
   return page;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "compiler/import/onnx/call.hpp"
 #include "compiler/import/onnx/operators/families.hpp"
 #include "compiler/refusal.hpp"
 
@@ -56,6 +57,14 @@ const std::vector<Family>& families() {
       machine_learning_operators(), tree_operators(),
   };
   return all;
+}
+
+void run_handler(Call& call, const Operator& entry) {
+  if (const auto* handler = std::get_if<OneResult>(&entry.handler)) {
+    call.set_output(0, (*handler)(call));
+  } else {
+    std::get<SetsOutputs>(entry.handler)(call);
+  }
 }
 
 const Operator* find_operator(const NodeDef& node) {

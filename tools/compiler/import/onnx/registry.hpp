@@ -46,6 +46,8 @@ struct Family {
 
 const std::vector<Family>& families();
 
+void run_handler(Call& call, const Operator& entry);
+
 const Operator* find_operator(const NodeDef& node);
 /// The version of the node's domain; 0 if the standard domain is not imported.
 int opset_for(const NodeDef& node, const Opsets& opsets);

@@ -5,6 +5,7 @@
 
 #include "compiler/import/common/canonical_order.hpp"
 #include "compiler/import/onnx/call.hpp"
+#include "compiler/import/onnx/lengths/dispatch.hpp"
 #include "compiler/import/onnx/registry.hpp"
 #include "compiler/limits.hpp"
 
@@ -135,16 +136,20 @@ Items Walker::run_operator(const Visit& visit, const Attributes& attributes, con
   const std::size_t first_new_node = builder_.graph().nodes.size();
   Call call(*this, visit, attributes, scope,
             std::clamp(opset, entry.opsets.first, entry.opsets.last));
-  if (const auto* handler = std::get_if<OneResult>(&entry.handler)) {
-    call.set_output(0, (*handler)(call));
+  if (run_with_lengths(call, entry)) {
+    has_lengths_ = true;
   } else {
-    std::get<SetsOutputs>(entry.handler)(call);
+    run_handler(call, entry);
+  }
+  if (has_lengths_) {
+    fix_proved_outputs(call);
   }
   const bool has_subgraph = std::any_of(attributes.begin(), attributes.end(), [](const auto& each) {
     return each.second->graph != nullptr;
   });
   if (!has_subgraph) {
     order_new_nodes(builder_.graph(), first_new_node, tensors_of(call.outputs()));
+    builder_.symbols().forget_nodes(first_new_node);
   }
   if (computes_in_float64(builder_.graph(), first_new_node, visit.inputs)) {
     notes_.add("float64 is computed in full, without SIMD; --float32 is faster, to about 7 digits");

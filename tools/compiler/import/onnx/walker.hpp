@@ -8,6 +8,7 @@
 
 #include "compiler/import/common/notes.hpp"
 #include "compiler/import/onnx/item.hpp"
+#include "compiler/import/onnx/lengths/max_lengths.hpp"
 #include "compiler/import/onnx/model.hpp"
 #include "compiler/import/onnx/node_order.hpp"
 #include "compiler/refusal.hpp"
@@ -57,6 +58,8 @@ class Walker {
   /// `outer` is null for the main graph.
   Items run(const GraphDef& graph, const Items& inputs, const Scope* outer);
 
+  MaxLengths max_lengths;
+
   const Model& model() const { return model_; }
   Builder& builder() const { return builder_; }
   Notes& notes() const { return notes_; }
@@ -85,6 +88,8 @@ class Walker {
   std::deque<Visit> trail_;
   std::unordered_map<const GraphDef*, NodeOrder> orders_;
   std::unordered_map<const StoredTensor*, Item> loaded_;
+  /// Whether any node has had a length or an offset from the data.
+  bool has_lengths_ = false;
   std::int64_t steps_ = 0;
   std::int64_t table_entries_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "compiler/graph/lengths/expressions.hpp"
 #include "compiler/import/onnx/operators/common.hpp"
 
 namespace ingot::compiler::importer {
@@ -22,8 +23,12 @@ Items choose(Value condition, const Items& then, const Items& otherwise) {
   expect_count(otherwise.size(), length(then), "one list of results");
   Items chosen = then;
   for (std::size_t index = 0; index < chosen.size(); ++index) {
-    expect_shape(otherwise[index].tensor(), then[index].tensor().shape(), "one result");
-    chosen[index].value = select(condition, then[index].value, otherwise[index].value);
+    const Bounded a = then[index].bounded();
+    const Bounded b = otherwise[index].bounded();
+    if (!a.is_counted() && !b.is_counted() && a.rows.count() != 0 && b.rows.count() != 0) {
+      expect_shape(b.rows, a.rows.shape(), "one result");
+    }
+    chosen[index] = then[index].with(lengths::chosen(condition, a, b));
   }
   return chosen;
 }
@@ -276,7 +281,8 @@ Family control_flow_operators() {
                1,
                "else_branch then_branch",
                branch,
-               "If the condition is not known, both branches run and must give the same shapes"},
+               "If the condition is not known, both branches run. Their shapes agree, unless one "
+               "is empty or [counted](lengths.md)"},
               {"Loop",
                {1},
                many,

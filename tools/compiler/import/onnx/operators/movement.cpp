@@ -245,9 +245,9 @@ Family movement_operators() {
               {"Concat", {1}, many, "axis", apply_concat},
               {"Crop", {1, 9}, 1, "border scale", crop},
               {"DynamicSlice", {1, 9}, 4, "", dynamic_slice, "Known bounds"},
-              {"Pad", {1}, 4, "mode paddings pads value", apply_pad, "Known pads"},
-              {"Slice", {1}, 5, "axes ends starts", apply_slice, "Known bounds"},
-              {"Split", {1}, 2, "axis num_outputs split", apply_split, "Known lengths"},
+              {"Pad", {1}, 4, "mode paddings pads value", apply_pad, "Known or bounded pads"},
+              {"Slice", {1}, 5, "axes ends starts", apply_slice, "Known axes and steps"},
+              {"Split", {1}, 2, "axis num_outputs split", apply_split},
           }};
 }
 

@@ -120,7 +120,7 @@ Family reduction_operators() {
               {"ReduceProd", {1}, 2, over_axes, apply_reduction<plain<Reduction::Product>>, remark},
               {"ReduceSum", {1}, 2, over_axes, apply_reduction<plain<Reduction::Sum>>, remark},
               {"ReduceSumSquare", {1}, 2, over_axes, apply_reduction<sum_square>, remark},
-              {"TopK", {1}, 2, "axis k largest sorted", top_k, "Known k"},
+              {"TopK", {1}, 2, "axis k largest sorted", top_k},
           }};
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "compiler/import/onnx/operators/common.hpp"
+#include "compiler/import/onnx/operators/resize_region.hpp"
 #include "compiler/import/onnx/operators/resize_table.hpp"
 
 namespace ingot::compiler::importer {
@@ -215,6 +216,9 @@ Value apply_resize(Call& call) {
   if (how.coordinates != "tf_crop_and_resize") {
     return resize(call, x, how, axes);
   }
+  if (const Value given = call.input(1); !given.is_constant()) {
+    return resize_region(call, x, how, axes, which, given);
+  }
   const std::vector<float> region = call.known(1).floats();
   expect_count(region.size(), 2 * length(which), "roi");
   for (std::size_t index = 0; index < which.size(); ++index) {
@@ -236,7 +240,7 @@ Family resize_operators() {
            "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside "
            "extrapolation_value keep_aspect_ratio_policy mode nearest_mode",
            apply_resize,
-           "Known region, scales and sizes"},
+           "Known scales and sizes; with `antialias` or `exclude_outside`, known region"},
           {"Upsample", {1, 9}, 2, "height_scale mode scales width_scale", upsample, "Known scales"},
       }};
 }

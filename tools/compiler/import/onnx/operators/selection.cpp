@@ -1,21 +1,16 @@
-// Operators whose output's shape hangs on their input's values, which must therefore be known.
+// Operators whose output's shape hangs on their input's values, where those are known. The folder
+// ../lengths has them for values that only a run has.
 
 #include <map>
 
+#include "compiler/import/onnx/lengths/handlers.hpp"
 #include "compiler/import/onnx/operators/common.hpp"
-#include "compiler/import/onnx/walker.hpp"
 
 namespace ingot::compiler::importer {
 namespace {
 
-constexpr const char* open_shape =
-    "the shape of its output depends on the data, but a plan needs fixed sizes";
-
 Value deciding_input(const Call& call, std::size_t index) {
-  const Value x = call.input(index);
-  if (!x.is_constant() && x.count() != 0) {
-    call.refuse_data_dependent(x, open_shape);
-  }
+  const Value x = call.known(index);
   call.reserve_table(x.shape());
   return x;
 }
@@ -81,21 +76,16 @@ void unique(Call& call) {
   call.set_output(3, vector_constant(call, counts));
 }
 
-Value always_open(Call& /*call*/) {
-  throw OutOfReach(open_shape);
-}
-
 }  // namespace
 
 Family selection_operators() {
-  constexpr std::string_view refused =
-      "Refused, with the `--output` flags that end the graph before it";
+  constexpr std::string_view remark = "Gives a [counted axis](lengths.md)";
   return {"Shapes that depend on values",
           {
-              {"Compress", {9}, 2, "axis", compress, "Known condition"},
-              {"NonMaxSuppression", {10}, 5, "center_point_box", always_open, refused},
-              {"NonZero", {9}, 1, "", non_zero, "Known input"},
-              {"Unique", {11}, 1, "axis sorted", unique, "Known input"},
+              {"Compress", {9}, 2, "axis", compress, remark},
+              {"NonMaxSuppression", {10}, 5, "center_point_box", counted::suppress, remark},
+              {"NonZero", {9}, 1, "", non_zero, remark},
+              {"Unique", {11}, 1, "axis sorted", unique, remark},
           }};
 }
 
