@@ -100,11 +100,13 @@ test-flags: build/ingot
 	@scripts/install-packages test cortex-m55 $(EMULATED)
 	INGOT_EVERY_FLAG=1 $(PYTHON) -m pytest tests/firmware/test_flags.py
 
-test-differential: build/ingot
-	@scripts/install-packages python
+test-differential: build/ingot build/python/bin/pip
+	@scripts/install-packages test python
 	$(PYTHON) -m venv build/differential
 	build/differential/bin/pip install --quiet -r tools/differential/requirements.txt
 	build/differential/bin/python -m tools.differential --seeds $(SEEDS)
+	build/python/bin/pip install --quiet --no-deps -c tools/differential/requirements.txt onnxruntime
+	build/python/bin/python -m pytest tests/operators/test_counted.py -k onnx_runtime
 
 test-threads: build/ingot build/threads/cmake_install.cmake
 	@scripts/install-packages test

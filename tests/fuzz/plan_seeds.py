@@ -166,6 +166,27 @@ def indices(net, *shape):
 
 
 # Each is compiled in float and in int8.
+def masked_rows(net):
+    """Every kind of step that takes a count, after a mask that noise or zeros leave true."""
+    x = net.input(net.side, 3)
+    found = net.Transpose(net.NonZero(net.Not(net.Less(net.input(net.side), np.float32(0)))))
+    rows = net.GatherND(x, found)
+    both = net.Concat(rows, net.Softmax(rows), axis=0)
+    best = net.TopK(both, net.Gather(net.Shape(rows), [0]), axis=0, outputs=2)[0]
+    sums = net.ScatterND(x, found, net.CumSum(best, np.int64(0)), reduction="add")
+    turned = net.Transpose(net.Concat(rows, best, axis=1))
+    return [sums, turned, net.Reshape(turned, [-1]), net.ArgMax(both), net.ReduceMax(both)]
+
+
+def suppression(net):
+    """Of all the boxes, and of as many as the first finds."""
+    boxes, scores = net.input(2, net.side, 4), net.input(2, 3, net.side)
+    first = net.NonMaxSuppression(boxes, scores, [3], np.float32([0.5]), np.float32([-1]))
+    kept = net.Gather(first, np.int64(2), axis=1)
+    fewer = net.Gather(boxes, kept, axis=1), net.Gather(scores, kept, axis=2)
+    return [first, net.NonMaxSuppression(*fewer, [2], net.input(1), center_point_box=1)]
+
+
 LAYERS = {
     "pointwise": lambda n: n.conv(n.image(9), 19, 9, 1, 1),
     "wide": lambda n: n.conv(n.image(4), 70, 4, 1, 1),
@@ -230,6 +251,8 @@ OTHERS = {
     ),
     "int32_product": lambda n: n.MatMul(integers(n, 3, 5), integers(n, 5, 19)),
     "distance": support_vectors,
+    "masked_rows": masked_rows,
+    "suppression": suppression,
     "lstm": lambda n: recurrent(n, "LSTM", 4, outputs=3),
     "gru": lambda n: recurrent(n, "GRU", 3, linear_before_reset=1, direction="reverse"),
     "rnn": lambda n: recurrent(n, "RNN", 1),
@@ -260,6 +283,8 @@ def recipes(side):
         net = Net(side)
         outputs = build(net)
         yield name, net.model([outputs] if isinstance(outputs, str) else outputs), threads
+    net = Net(side)
+    yield "lowered_bound", net.model(suppression(net)), "--max-length 12"
     net = Net(side)
     total = net.Add(net.input(5), net.input(5))
     yield "state", net.model([total, net.Neg(total)]), f"--state x1={total}"

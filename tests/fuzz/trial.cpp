@@ -102,6 +102,10 @@ class Trial {
     for (const detail::schema::Operand* output : *step.outputs()) {
       allow(output->offset(), detail::bytes_spanned(*output));
     }
+    if (step.count() != nullptr &&
+        step.count()->operand().space() == detail::schema::Space::Arena) {
+      allow(step.count()->operand().offset(), sizeof(std::int64_t));
+    }
     if (step.scratch() != nullptr) {
       allow(step.scratch()->offset(), step.scratch()->bytes() * plan_.threads());
     }

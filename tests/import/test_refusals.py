@@ -140,17 +140,10 @@ def test_an_unsupported_node_that_no_output_needs_is_harmless(ingot):
     check(ingot, Model(op.Neg(rows), edit=lambda m: m.graph.node.append(dead)), -ROWS)
 
 
-BOXES, SCORES = noise(1, 5, 4), noise(1, 1, 5)
-boxes, scores = op.Abs(given(BOXES), to_name="boxes:0"), op.Neg(given(SCORES), to_name="it's $x")
-flat = op.Neg(given(SCORES[0, 0]))
+SCORES = noise(1, 1, 5)
+flat = op.Neg(given(SCORES[0, 0]), to_name="it's $x:0")
 DATA_DEPENDENT = {
-    "NonMaxSuppression": (
-        op.Gather(boxes, op.NonMaxSuppression(boxes, scores, [3])),
-        (np.abs(BOXES), -SCORES),
-    ),
-    "NonZero": (op.Transpose(op.NonZero(flat)), -SCORES[0, 0]),
-    "Unique": (op.Unique(flat), -SCORES[0, 0]),
-    "Compress": (op.Compress(flat, op.Less(flat, 0.0)), (-SCORES[0, 0], SCORES[0, 0] > 0)),
+    "Range": (op.Range(0.0, op.ReduceMax(flat, keepdims=0, to_name="a $b"), 1.0), -SCORES.min()),
     "Reshape": (op.Reshape(rows, op.ArgMax(rows, keepdims=0)), ROWS.argmax(0)),
     "Loop": (
         op.Loop(None, True, flat, body=body(lambda i, go, x: (op.Less(op.ReduceSum(x), 9.0), x))),

@@ -12,8 +12,6 @@ from sketch import as_model, check
 
 ROOT = Path(__file__).parents[2]
 SUITES = Path("/usr/share/libonnx-testdata/data")
-# It has no values to check; tests/import/test_refusals.py has its refusal.
-ALWAYS_REFUSED = {"NonMaxSuppression"}
 
 CASES = [
     (as_model(sketch), expected)
@@ -44,4 +42,4 @@ def test_every_operator_has_a_case():
     models = [onnx.load(str(SUITES / case / "model.onnx")) for case in passing]
     models += [model.proto for model, _ in CASES]
     tested = {name for model in models for name in operators_of(model)}
-    assert listed - tested == ALWAYS_REFUSED
+    assert listed - tested == set()

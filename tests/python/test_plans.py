@@ -108,3 +108,15 @@ def test_a_name_need_not_be_utf8(negate):
 def test_a_wrong_argument_is_named(net, arguments, words):
     with pytest.raises(module.Error, match=words):
         module.compile(net.model, **arguments)
+
+
+def test_an_output_has_the_length_that_the_data_decides(save_model):
+    model = save_model([("NonZero", ["x"], ["y"])], {"x": [2, 3]}, ["y"])
+    plan = ingot.compile(model, max_length=4)
+    assert (plan.outputs[0].shape, plan.outputs[0].counted_axis) == ((2, 4), 1)
+    for x in (np.float32([[0, 5, 0], [1, 0, 2]]), np.zeros((2, 3), np.float32)):
+        np.testing.assert_array_equal(plan.run({"x": x})["y"], np.array(np.nonzero(x)), strict=True)
+        assert plan.run_sequence({"x": [x, x]})["y"].shape == (2, 2, np.count_nonzero(x))
+    with pytest.raises(ingot.Error, match="larger --max-length"):
+        plan.run({"x": np.ones((2, 3), np.float32)})
+    assert bytes(ingot.compile(model, max_length={"y": 4})) == bytes(plan)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/lower/lowering.hpp"
+#include "compiler/refusal.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -72,6 +73,9 @@ ProgramPort lower_input(Lowering& lowering, std::size_t index) {
 /// while it still needs the output. State is about to be replaced.
 ProgramPort lower_output(Lowering& lowering, const Port& port) {
   const Program& program = lowering.program;
+  if (port.counted_axis >= 0 && lowering.graph[port.tensor].data != nullptr) {
+    refuse("output {} has turned out constant, and so has lost its length", quote(port.name));
+  }
   const Access place = lowering.access(port.tensor);
   const bool is_in_input =
       std::any_of(program.inputs.begin(), program.inputs.end(), [&](const ProgramPort& input) {

@@ -152,6 +152,9 @@ Bounded gather_elements(const Bounded& data, const Bounded& indices, int axis) {
 
 Bounded gather_nd(const Bounded& data, const Bounded& indices, int batch_axes) {
   const int depth = depth_of(data, indices, batch_axes);
+  if (depth == 1) {
+    return gather(data, squeezed(indices, indices.rank() - 1), 0);
+  }
   Bounded whole = indices;
   if (batch_axes != 0) {
     std::vector<Size> sizes = sizes_of(indices);

@@ -36,11 +36,16 @@ Bounded joined_across(BoundedList parts, int axis) {
   reconcile(parts, false);
   Values rows;
   for (const Bounded& part : parts) {
-    rows.push_back(part.rows);
+    if (!part.is_counted() || part.bounds()[axis] != 0) {
+      rows.push_back(part.rows);
+    }
   }
   const Bounded& first = parts.front();
   if (!first.is_counted()) {
     return concat(rows, axis);
+  }
+  if (rows.size() <= 1) {
+    return {rows.empty() ? first.rows : rows.front(), first.axis, first.count};
   }
   return {each_row({op::Concat{first.place_of(axis)}}, rows, first.count), first.axis, first.count};
 }

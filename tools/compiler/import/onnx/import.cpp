@@ -29,8 +29,9 @@ Graph import_model(Model model, const Options& options) {
     refuse("{}", diagnose(model, walker, refusal));
   }
   walker.max_lengths.require_used(notes);
-  graph.notes = notes.lines();
   remove_dead_nodes(graph);
+  walker.max_lengths.advise(graph, notes);
+  graph.notes = notes.lines();
   renumber_tensors(graph);
   return graph;
 }

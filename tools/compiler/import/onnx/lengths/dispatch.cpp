@@ -53,7 +53,8 @@ constexpr std::string_view traced =
     " Abs Acos Acosh ArgMax ArgMin Asin Asinh Atan Atanh BitCast BitwiseNot Cast CastLike Ceil "
     "Celu "
     "Clip Cos Cosh CumProd CumSum DequantizeLinear Dropout Einsum Elu Erf Exp Flatten Floor Gelu "
-    "Gemm HardSigmoid HardSwish IsNaN LayerNormalization LeakyRelu Log LogSoftmax LpNormalization "
+    "Gemm HardSigmoid HardSwish IsInf IsNaN LayerNormalization LeakyRelu Log LogSoftmax "
+    "LpNormalization "
     "MatMul Mish Neg Not OneHot PRelu QuantizeLinear Reciprocal ReduceL1 ReduceL2 ReduceLogSum "
     "ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Relu "
     "Round "
@@ -83,10 +84,13 @@ void run_on_counted(Call& call, const Operator& entry) {
     own->second.run(call);
   } else if (is_among(broadcasting, entry.name)) {
     counted::trace(call, entry, reconciled(inputs));
-  } else if (entry.name == "ReduceMean" && call.item(0).value.type() != Type::Float32) {
-    refuse("only a mean of float32 can take a length that depends on the data");
   } else if (is_among(traced, entry.name)) {
     counted::trace(call, entry, inputs);
+    // Its handler has divided by the stand-in's size.
+    if (entry.name == "ReduceMean" && inputs[0].value.type() != Type::Float32 && call.wants(0) &&
+        !call.outputs()[0].is_counted()) {
+      refuse("only a mean of float32 can run along an axis whose length depends on the data");
+    }
   } else {
     refuse("the length of its input depends on the data, and this operator needs fixed sizes");
   }

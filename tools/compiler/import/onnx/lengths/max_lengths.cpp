@@ -4,6 +4,7 @@
 
 #include "compiler/import/common/sizes.hpp"
 #include "compiler/import/common/wording.hpp"
+#include "compiler/limits.hpp"
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler::importer {
@@ -29,6 +30,23 @@ void MaxLengths::require_used(Notes& notes) const {
       refuse("--max-length names {}, which makes no length from the data; those that do are {}",
              quote(given.first), names.empty() ? "none" : listing(names, ", "));
     }
+  }
+}
+
+void MaxLengths::advise(const Graph& graph, Notes& notes) const {
+  const Tensor* largest = nullptr;
+  for (const Node& node : graph.nodes) {
+    const Tensor& output = graph[node.outputs[0]];
+    if (takes_counts(node) && (largest == nullptr || output.bytes() > largest->bytes())) {
+      largest = &output;
+    }
+  }
+  if (given_.empty() && !asked_.empty() && largest != nullptr &&
+      largest->bytes() >= limits::mebibyte) {
+    notes.add(fmt::format(
+        "a length that depends on the data has room for {}, which takes {} MiB; --max-length "
+        "lowers that bound",
+        to_string(largest->shape), largest->bytes() / limits::mebibyte));
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "compiler/graph/graph.hpp"
 #include "compiler/import/common/notes.hpp"
 #include "compiler/import/onnx/model.hpp"
 
@@ -22,6 +23,8 @@ class MaxLengths {
   std::optional<std::int64_t> of(const NodeDef& node);
   /// Refuses a name that no such node has.
   void require_used(Notes& notes) const;
+  /// Says so if none is given, and a bound makes a tensor of the graph large.
+  void advise(const Graph& graph, Notes& notes) const;
 
  private:
   std::map<std::string, std::int64_t> given_;

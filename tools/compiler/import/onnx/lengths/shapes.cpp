@@ -39,6 +39,9 @@ Bounded reshaped_to(const Bounded& x, const std::vector<Size>& sizes) {
     shape.push_back(size.known().value_or(-1) < 0 ? 1 : *size.known());
   }
   check_shape(shape);
+  if (!x.is_counted()) {  // The one size that is not known has only one value that fits.
+    return lengths::reshaped(x, shape, unknown ? *unknown : open.value());
+  }
   const std::int64_t width = x.rows.count() / x.rows.size(0);
   const std::int64_t rest = element_count(shape);
   if (!open && !unknown) {
@@ -144,10 +147,15 @@ void size(Call& call) {
 
 void reshape(Call& call) {
   const Bounded x = input(call, 0);
-  if (!x.is_counted()) {
+  std::vector<Size> sizes = sizes_in(call, 1);
+  const auto is_open = [](Size size) { return size.known().value_or(-1) < 0; };
+  const auto is_unbounded = [](Size size) {
+    return size.at_most(limits::extent) == limits::extent;
+  };
+  if (!x.is_counted() && (std::count_if(sizes.begin(), sizes.end(), is_open) != 1 ||
+                          std::any_of(sizes.begin(), sizes.end(), is_unbounded))) {
     call.known(1);
   }
-  std::vector<Size> sizes = sizes_in(call, 1);
   for (int axis = 0; axis < length(sizes); ++axis) {
     if (sizes[axis].known() == 0 && !call.flag("allowzero")) {
       sizes[axis] = x.size(normalise_axis(axis, x.rank()));

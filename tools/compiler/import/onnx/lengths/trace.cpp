@@ -38,7 +38,7 @@ class Replay {
     Builder::check_size(item.value.type(), shape);
     builder_.graph().tensors.push_back({item.value.type(), shape});
     const TensorId id = builder_.graph().tensors.size() - 1;
-    meanings_[id] = item.bounded();
+    meanings_[id] = counted_ = item.bounded();
     return item.with(builder_.value(id));
   }
 
@@ -46,10 +46,19 @@ class Replay {
     if (const auto found = meanings_.find(id); found != meanings_.end()) {
       return found->second;
     }
-    if (has_multiple(builder_.graph()[id].shape, prime_)) {
+    const Value x = builder_.value(id);
+    if (!has_multiple(x.shape(), prime_)) {
+      return x;
+    }
+    // No node is made for a result that another axis leaves empty.
+    const auto axis = std::find(x.shape().begin(), x.shape().end(), prime_) - x.shape().begin();
+    if (x.count() != 0 || axis == x.rank()) {
       refuse_length();
     }
-    return builder_.value(id);
+    Shape shape = x.shape();
+    shape.erase(shape.begin() + axis);
+    shape.insert(shape.begin(), counted_.rows.size(0));
+    return {builder_.constant({x.type(), shape}), static_cast<int>(axis), counted_.count};
   }
 
   void apply(Node node) {
@@ -100,6 +109,8 @@ class Replay {
 
   Builder& builder_;
   std::int64_t prime_;
+  /// One of the true inputs.
+  Bounded counted_;
   std::unordered_map<TensorId, Bounded> meanings_;
 };
 
