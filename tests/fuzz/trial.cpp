@@ -102,9 +102,8 @@ class Trial {
     for (const detail::schema::Operand* output : *step.outputs()) {
       allow(output->offset(), detail::bytes_spanned(*output));
     }
-    if (step.count() != nullptr &&
-        step.count()->operand().space() == detail::schema::Space::Arena) {
-      allow(step.count()->operand().offset(), sizeof(std::int64_t));
+    if (step.bound() != 0) {
+      allow(step.count(), sizeof(std::int64_t));
     }
     if (step.scratch() != nullptr) {
       allow(step.scratch()->offset(), step.scratch()->bytes() * plan_.threads());

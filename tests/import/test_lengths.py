@@ -1,12 +1,15 @@
 """Bounds, errors and options where a length depends on the data. tests/operators has the values."""
 
+import json
 import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sketch import Model, given, noise, op
 
+SCHEMA = Path(__file__).parents[2] / "include/ingot/plan.fbs"
 VALUES = np.float32([3, -1, 4, -1, 5, 9, -2, 6])
 values = given(VALUES, "values")
 places = op.NonZero(op.Greater(values, 0.0), name="positive")
@@ -49,7 +52,9 @@ def test_suppression_is_not_cut_at_a_lowered_bound(ingot):
     apart = np.float32([[[0, 2 * x, 1, 2 * x + 1] for x in range(8)]])
     model = Model(op.NonMaxSuppression(apart, op.Reshape(values, [1, 1, 8]), [2**62], [0.5], [0.0]))
     np.testing.assert_array_equal(model.run(ingot, "--max-length=5")[0][:, 2], [5, 7, 4, 2, 0])
-    assert "--max-length" in failure(ingot, ingot.compile(model.save(), "--max-length=4"), **model.feeds)
+    assert "--max-length" in failure(
+        ingot, ingot.compile(model.save(), "--max-length=4"), **model.feeds
+    )
 
 
 def test_a_large_bound_is_noted_and_lowering_it_shrinks_the_arena(ingot):
@@ -99,7 +104,9 @@ def test_an_index_is_held_to_the_count_and_not_the_bound(ingot, index):
 def test_rows_past_the_count_are_not_read_as_indices(ingot):
     """Beyond the count, the slice leaves indices that lie far outside."""
     indices = op.Slice(given([2, 1, 0, 1, 2, 99, -99, 99]), [0], count)
-    np.testing.assert_array_equal(Model(op.Gather([7, 8, 9], indices)).run(ingot)[0], [9, 8, 7, 8, 9])
+    np.testing.assert_array_equal(
+        Model(op.Gather([7, 8, 9], indices)).run(ingot)[0], [9, 8, 7, 8, 9]
+    )
 
 
 REFUSED = {
@@ -127,7 +134,9 @@ def test_a_sequence_stacks_only_equal_lengths(ingot):
     plan = ingot.compile(Model(positive).save())
     (stack,) = ingot.run(plan, {"values": np.stack([VALUES, VALUES[::-1]])})
     np.testing.assert_array_equal(stack, [[3, 4, 5, 9, 6], [6, 9, 5, 4, 3]])
-    assert "length 5 in run 0 and 3 in run 1" in failure(ingot, plan, values=np.stack([VALUES, -VALUES]))
+    assert "length 5 in run 0 and 3 in run 1" in failure(
+        ingot, plan, values=np.stack([VALUES, -VALUES])
+    )
 
 
 def test_time_follows_the_count(ingot):
@@ -142,6 +151,42 @@ def test_time_follows_the_count(ingot):
         return ingot.json("bench", plan, *inputs, "--runs=10")["min_ms"]
 
     assert least_time(5) < least_time(20000) / 10
+
+
+def counted_step(plan):
+    return next(step for step in plan["steps"] if "bound" in step)
+
+
+DAMAGE = {
+    "count_outside": lambda plan: counted_step(plan).update(count=plan["arena_bytes"] - 7),
+    "bound_does_not_divide": lambda plan: counted_step(plan).update(bound=3),
+    "bound_of_a_whole_step": lambda plan: plan["steps"][-1].update(bound=1),
+    "shape_outside": lambda plan: plan["outputs"][0].update(
+        true_shape=plan["arena_bytes"] + 3 & ~3
+    ),
+    "shape_misaligned": lambda plan: plan["outputs"][0].update(true_shape=2),
+    "no_such_axis": lambda plan: plan["outputs"][0].update(counted_axis=1),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_opening_proves_where_counts_lie(ingot, reseal, damage):
+    flatc = ["flatc", "--size-prefixed", "--strict-json"]
+    subprocess.run(
+        [*flatc, "--json", SCHEMA, "--", ingot.compile(Model(positive).save())], check=True
+    )
+    plan = json.loads(Path("model.json").read_text())
+    assert plan["version"] == 5
+
+    def written():
+        Path("model.json").write_text(json.dumps(plan))
+        subprocess.run([*flatc, "--binary", SCHEMA, "model.json"], check=True)
+        Path("model.plan").write_bytes(reseal(Path("model.plan").read_bytes() + bytes(4)))
+        return "model.plan"
+
+    ingot.call("inspect", written())
+    DAMAGE[damage](plan)
+    assert re.search("unsound count|length is unsound", ingot.refusal("inspect", written()))
 
 
 def detector(image):
@@ -174,7 +219,9 @@ def test_the_network_is_narrowed_and_its_detections_stay_float(ingot, options, k
     assert any(step["kind"].startswith(kind) for step in facts["steps"])
     image, port = images[0], facts["inputs"][0]
     if "scale" in port:
-        image = np.clip(np.round(image / port["scale"]) + port["zero_point"], -128, 127).astype(np.int8)
+        image = np.clip(np.round(image / port["scale"]) + port["zero_point"], -128, 127).astype(
+            np.int8
+        )
     (got,) = ingot.run(plan, {"image": image})
     assert (got.shape, got.dtype) == ((20,), np.float32)
     np.testing.assert_allclose(got, expected, atol=2)

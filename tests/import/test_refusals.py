@@ -3,7 +3,6 @@
 import re
 import shlex
 
-import numpy as np
 import pytest
 from onnx import TensorProto, helper
 from sketch import (

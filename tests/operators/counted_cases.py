@@ -208,7 +208,9 @@ CASES = {
     "range_of_a_sum": op.Range(0, op.ReduceSum(op.Cast(mask, to=INT64), keepdims=0), 1),
     "tile": (op.Tile(middle, [2, 1, 2]), op.Tile(middle, [1, 3, 1]), op.Tile([1, 2], count)),
     "split": (*op.Split(rows, [1, 3], axis=1, outputs=2), *op.Split(middle, [1, 1], outputs=2)),
-    "split_by_counts": op.Split(joined(best, with_extra), joined(count, op.Add(count, 1)), outputs=2),
+    "split_by_counts": op.Split(
+        joined(best, with_extra), joined(count, op.Add(count, 1)), outputs=2
+    ),
     "concat_along": (joined(rows, boxes, rows), op.Concat(cube, middle, axis=1)),
     "concat_across": (op.Concat(rows, rows, axis=1), op.Concat(middle, op.Neg(middle), axis=0)),
     "slice": [
@@ -258,7 +260,9 @@ CASES = {
     "scatter_sums": op.ScatterElements(np.zeros(6, np.float32), kinds, best, reduction="add"),
     "scatter_columns": assigned_columns(),
     "one_hot": op.OneHot(kinds, 6, [0.0, 1.0]),
-    "quantised": op.DequantizeLinear(op.QuantizeLinear(rows, 0.01, np.uint8(99)), 0.01, np.uint8(99)),
+    "quantised": op.DequantizeLinear(
+        op.QuantizeLinear(rows, 0.01, np.uint8(99)), 0.01, np.uint8(99)
+    ),
     "loop": doubled_twice(),
     **{
         f"region_{mode}": op.Resize(

@@ -6,6 +6,7 @@ from pathlib import Path
 import ingot as module
 import numpy as np
 import pytest
+from onnx import TensorProto
 
 
 @pytest.mark.parametrize(
@@ -111,12 +112,12 @@ def test_a_wrong_argument_is_named(net, arguments, words):
 
 
 def test_an_output_has_the_length_that_the_data_decides(save_model):
-    model = save_model([("NonZero", ["x"], ["y"])], {"x": [2, 3]}, ["y"])
-    plan = ingot.compile(model, max_length=4)
+    model = save_model([("NonZero", ["x"], ["y"])], {"x": [2, 3]}, ["y"], kind=TensorProto.INT64)
+    plan = module.compile(model, max_length=4)
     assert (plan.outputs[0].shape, plan.outputs[0].counted_axis) == ((2, 4), 1)
-    for x in (np.float32([[0, 5, 0], [1, 0, 2]]), np.zeros((2, 3), np.float32)):
+    for x in (np.int64([[0, 5, 0], [1, 0, 2]]), np.zeros((2, 3), np.int64)):
         np.testing.assert_array_equal(plan.run({"x": x})["y"], np.array(np.nonzero(x)), strict=True)
         assert plan.run_sequence({"x": [x, x]})["y"].shape == (2, 2, np.count_nonzero(x))
-    with pytest.raises(ingot.Error, match="larger --max-length"):
-        plan.run({"x": np.ones((2, 3), np.float32)})
-    assert bytes(ingot.compile(model, max_length={"y": 4})) == bytes(plan)
+    with pytest.raises(module.Error, match="larger --max-length"):
+        plan.run({"x": np.ones((2, 3), np.int64)})
+    assert bytes(module.compile(model, max_length={"y": 4})) == bytes(plan)

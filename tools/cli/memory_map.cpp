@@ -102,8 +102,8 @@ void trace_step(BlockTracer& tracer, const schema::Step& step, detail::Range cha
       tracer.read(block_for(*input));
     }
   }
-  if (step.count() != nullptr && step.count()->operand().space() == schema::Space::Arena) {
-    tracer.read(block_for(step.count()->operand()));
+  if (step.bound() != 0) {
+    tracer.read(block_for({step.count(), 1, 1, 1, 1, 1, 0, schema::Space::Arena, Type::Int64}));
   }
   for (const schema::Operand* output : *step.outputs()) {
     tracer.write(block_for(*output), bytes_written(step, *output));

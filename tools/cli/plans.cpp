@@ -157,6 +157,9 @@ std::vector<StepSummary> summarise_steps(const engine::Session& session, Kernels
          index < chain_end ? std::optional(chain_start) : std::nullopt,
          kernels == Kernels::in_use ? session.falls_back(index)
                                     : engine::falls_back_on_target(session.plan(), index)});
+    if (std::string& text = summaries.back().detail; step->bound() != 0) {
+      text += text.empty() ? "counted" : " counted";
+    }
   }
   return summaries;
 }

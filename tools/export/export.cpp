@@ -142,7 +142,7 @@ class PortLines {
  public:
   explicit PortLines(const std::string& model) : model_(model), prefix_(upper(model)) {}
 
-  void add(const TensorInfo& info, std::size_t index, bool is_input) {
+  void add(const TensorInfo& info, std::size_t index, bool is_input, int counted_axis = -1) {
     const std::string role = is_input ? "input" : "output";
     const std::string identifier = identifiers_.claim(info.name, role);
     if (!std::isfinite(info.scale)) {
@@ -153,6 +153,9 @@ class PortLines {
     if (is_input && is_overwritten(info)) {
       comment += "; a run may overwrite it, so fill it before every run";
       overwritten_.push_back(comment_text(info.name));
+    }
+    if (counted_axis >= 0) {
+      comment += fmt::format(", at most; each run decides the size of axis {}", counted_axis);
     }
     has_state = has_state || info.source == Source::State;
     cpp += fmt::format(
@@ -214,7 +217,7 @@ std::vector<File> model_files(const std::vector<Span<const std::byte>>& plan_byt
     ports.add(input, index, true);
   }
   for (std::size_t index = 0; index < plan.output_count(); ++index) {
-    ports.add(plan.output(index), index, false);
+    ports.add(plan.output(index), index, false, plan.counted_axis(index));
   }
   TunedBuilds builds = tuned_builds(plan);
   for (std::size_t index = 1; index < plans.size(); ++index) {

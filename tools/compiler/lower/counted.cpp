@@ -22,6 +22,17 @@ Step& add_step_along_width(Lowering& lowering) {
   return lowering.add_step(inputs, outputs);
 }
 
+/// A step's own count lies in the arena, even if it is constant.
+Access count_in_arena(Lowering& lowering, TensorId id) {
+  const Access count = lowering.access(id);
+  if (lowering.graph[id].data == nullptr) {
+    return count;
+  }
+  const Access stored = lowering.temporary(count.type, count);
+  copy_pixels(lowering, count, stored);
+  return stored;
+}
+
 void count_rows(Step& step, const Access& count, std::int64_t bound) {
   step.inputs.push_back(count);
   step.bound = bound;
@@ -60,7 +71,7 @@ void lower_node(Lowering& lowering, const op::CountedGather& /*gather*/) {
   const Access indices =
       lowering.around(lowering.input(1), 1, lowering.shape(lowering.input(1)).size());
   const Access rows = lowering.access(lowering.input(2));
-  const Access count = lowering.access(lowering.input(3));
+  const Access count = count_in_arena(lowering, lowering.input(3));
   Step& step = lowering.add_step(
       {data, indices, rows},
       {lowering.access(lowering.output(), {indices.height, indices.width, data.channels})});
@@ -121,7 +132,7 @@ void lower_node(Lowering& lowering, const op::Compact& compact) {
 
 void lower_node(Lowering& lowering, const op::EachRow& each) {
   Node inner = lowering.node();
-  const Access count = lowering.access(inner.inputs.back());
+  const Access count = count_in_arena(lowering, inner.inputs.back());
   const std::int64_t bound = lowering.shape(inner.outputs[0]).front();
   inner.inputs.pop_back();
   inner.op = std::visit([](const auto& op) { return Op(op); }, each.op);

@@ -68,9 +68,9 @@ class SharedParameters {
 auto write_step(Writer& writer, const Program& program, const Step& step,
                 flatbuffers::Offset<void> parameters) {
   std::vector<schema::Operand> read = operands_of(program, step.inputs);
-  std::optional<schema::Count> count;
+  std::uint32_t count = 0;
   if (step.bound != 0) {
-    count.emplace(read.back(), step.bound);
+    count = read.back().offset();
     read.pop_back();
   }
   const auto inputs = writer.CreateVectorOfStructs(read);
@@ -84,7 +84,7 @@ auto write_step(Writer& writer, const Program& program, const Step& step,
   }
   return schema::CreateStep(writer, step.kind(), parameters, inputs, outputs, text,
                             pointer_to(scratch), pointer_to(step.schedule), pointer_to(step.chain),
-                            step.grain, step.macs, pointer_to(count));
+                            step.grain, step.macs, step.bound, count);
 }
 
 auto write_ports(Writer& writer, const Program& program, const std::vector<ProgramPort>& ports) {
@@ -97,16 +97,13 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
     const bool is_inside = detail::in_arena(port.source);
     const std::uint32_t offset = is_inside ? offset_of(program, port.access)
                                            : (port.source == Source::External ? externals++ : 0);
-    std::optional<schema::TrueShape> true_shape;
-    if (port.counted_axis >= 0) {
-      true_shape.emplace(port.counted_axis,
-                         offset + ProgramPort::true_shape_offset(port.access.bytes()));
-    }
+    const std::uint32_t true_shape =
+        port.counted_axis < 0 ? 0 : offset + ProgramPort::true_shape_offset(port.access.bytes());
     written.push_back(schema::CreatePort(writer, name, port.access.type, shape, offset, port.source,
                                          is_inside ? 0 : port.access.row_bytes(),
                                          port.quantisation.scale, port.quantisation.zero_point,
                                          port.is_preserved, port.is_frame, port.swaps_rb,
-                                         pointer_to(true_shape)));
+                                         port.counted_axis, true_shape));
   }
   return writer.CreateVector(written);
 }

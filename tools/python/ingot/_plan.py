@@ -132,7 +132,9 @@ class Plan:
 
     def _named(self, outputs: list[bytearray], *leading: int) -> dict[str, Array]:
         return {
-            tensor.name: np.frombuffer(output, tensor.dtype).reshape((*leading, *_open_shape(tensor)))
+            tensor.name: np.frombuffer(output, tensor.dtype).reshape(
+                (*leading, *_open_shape(tensor))
+            )
             for tensor, output in zip(self.outputs, outputs, strict=True)
         }
 

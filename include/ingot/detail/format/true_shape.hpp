@@ -10,19 +10,21 @@
 namespace ingot::INGOT_DETAIL {
 
 inline int counted_axis(const Ports& outputs, std::size_t index) {
-  const schema::TrueShape* place =
-      index < outputs.size() ? port_at(outputs, index).true_shape() : nullptr;
-  return place != nullptr && place->axis() < port_at(outputs, index).shape()->size()
-             ? static_cast<int>(place->axis())
+  if (index >= outputs.size()) {
+    return -1;
+  }
+  const schema::Port& port = port_at(outputs, index);
+  return static_cast<std::uint32_t>(port.counted_axis()) < port.shape()->size()
+             ? port.counted_axis()
              : -1;
 }
 
 inline bool has_sound_true_shape(const schema::Port& output, std::uint32_t arena_bytes) {
-  const schema::TrueShape* place = output.true_shape();
   const std::uint32_t rank = output.shape()->size();
-  return place == nullptr ||
-         (place->axis() < rank && place->offset() % word_bytes == 0 &&
-          fits(place->offset(), rank * static_cast<std::uint32_t>(word_bytes), arena_bytes));
+  return output.counted_axis() == -1 ||
+         (static_cast<std::uint32_t>(output.counted_axis()) < rank &&
+          output.true_shape() % word_bytes == 0 &&
+          fits(output.true_shape(), rank * static_cast<std::uint32_t>(word_bytes), arena_bytes));
 }
 
 /// With the shape that the last run left. Where the arena holds none that is within the bounds, as
@@ -33,7 +35,7 @@ inline TensorInfo true_info_of(const Ports& outputs, std::size_t index, const st
   if (counted < 0) {
     return info;
   }
-  const std::byte* const sizes = arena + port_at(outputs, index).true_shape()->offset();
+  const std::byte* const sizes = arena + port_at(outputs, index).true_shape();
   info.bytes = size_of(info.type);
   for (std::size_t axis = 0; axis < info.shape.size(); ++axis) {
     const std::uint32_t size = word_at(sizes + axis * word_bytes);

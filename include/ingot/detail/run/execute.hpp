@@ -53,16 +53,12 @@ inline std::size_t first_unsupplied(const Ports& inputs, const Memory& memory,
 }
 
 /// Keeps of all a step's rows those that its count asks for. False if that passes its bound.
-inline bool keep_counted(const schema::Plan& plan, const schema::Count& count, const Memory& memory,
-                         Range& rows) {
-  const std::byte* const space = count.operand().space() == schema::Space::Arena
-                                     ? memory.arena
-                                     : reinterpret_cast<const std::byte*>(plan.constants()->data());
-  const std::uint32_t counted = read_count(space + count.operand().offset());
-  if (counted > count.bound()) {
+inline bool keep_counted(const schema::Step& step, const Memory& memory, Range& rows) {
+  const std::uint32_t count = read_count(memory.arena + step.count());
+  if (count > step.bound()) {
     return false;
   }
-  rows.end = rows.end / count.bound() * counted;
+  rows.end = rows.end / step.bound() * count;
   return true;
 }
 
@@ -85,8 +81,7 @@ inline std::uint32_t run_steps(const schema::Plan& plan, KernelTable kernels, co
         const KernelEntry& kernel = *find_kernel(kernels, step.op_type());
         const std::uint32_t count = row_count(step, kernel.sweep);
         Range rows = schedule == nullptr ? Range{0, count} : rows_in_turn(*schedule, turn, count);
-        if (has_counts && step.count() != nullptr &&
-            !keep_counted(plan, *step.count(), memory, rows)) {
+        if (has_counts && step.bound() != 0 && !keep_counted(step, memory, rows)) {
           return index;
         }
         if (!rows.empty() && !run_rows(kernel, {plan, step, memory, options}, rows)) {

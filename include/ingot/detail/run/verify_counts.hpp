@@ -5,18 +5,14 @@
 #include <cstdint>
 
 #include "ingot/detail/format/true_shape.hpp"
-#include "ingot/detail/run/verify.hpp"
-#include "ingot/detail/steps/counted/count.hpp"
+#include "ingot/detail/run/kernel_table.hpp"
 
 namespace ingot::INGOT_DETAIL {
 
 inline bool has_sound_count(const schema::Step& step, Sweep sweep, const schema::Plan& plan) {
-  const schema::Count* count = step.count();
-  return count == nullptr ||
-         (sweep == Sweep::output_rows && step.schedule() == nullptr && count->bound() != 0 &&
-          row_count(step, sweep) % count->bound() == 0 && is_count(count->operand()) &&
-          count->operand().space() != schema::Space::External &&
-          is_in_bounds(count->operand(), plan));
+  return step.bound() == 0 || (sweep == Sweep::output_rows && step.schedule() == nullptr &&
+                               row_count(step, sweep) % step.bound() == 0 &&
+                               fits(step.count(), sizeof(std::int64_t), plan.arena_bytes()));
 }
 
 /// The steps must be sound in all else.

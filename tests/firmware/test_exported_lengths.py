@@ -52,7 +52,8 @@ int main() {
   std::copy_n(scores, 4, net->input(finder::scores).begin());
   const bool is_right = net->run() && net->plan().counted_axis(0) == 0 &&
                         net->plan().output(0).shape[0] == 2 && net->output_info(0).shape[0] == 1 &&
-                        net->output(finder::kept).size() == 1 && net->output(finder::kept)[0] == 0.8f;
+                        net->output(finder::kept).size() == 1 &&
+                        net->output(finder::kept)[0] == 0.8f;
   return is_right ? 0 : 1;
 }
 """
