@@ -171,7 +171,9 @@ DAMAGE = {
 
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_opening_proves_where_counts_lie(ingot, reseal, damage):
-    flatc = ["flatc", "--size-prefixed", "--strict-json"]
+    # flatc writes no alignment above 32.
+    Path("plan.fbs").write_text(SCHEMA.read_text().replace("force_align: 64", "force_align: 16"))
+    flatc = ["flatc", "--size-prefixed", "--strict-json", "-I", SCHEMA.parent]
     subprocess.run(
         [*flatc, "--json", SCHEMA, "--", ingot.compile(Model(positive).save())], check=True
     )
@@ -180,7 +182,7 @@ def test_opening_proves_where_counts_lie(ingot, reseal, damage):
 
     def written():
         Path("model.json").write_text(json.dumps(plan))
-        subprocess.run([*flatc, "--binary", SCHEMA, "model.json"], check=True)
+        subprocess.run([*flatc, "--binary", "plan.fbs", "model.json"], check=True)
         Path("model.plan").write_bytes(reseal(Path("model.plan").read_bytes() + bytes(4)))
         return "model.plan"
 

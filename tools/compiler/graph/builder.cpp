@@ -200,6 +200,10 @@ Values Builder::add_node(Op op, const Values& inputs, std::vector<Tensor> output
   for (const Value input : inputs) {
     node.inputs.push_back(input.id());
   }
+  if (takes_counts(node) &&
+      std::any_of(inputs.begin(), inputs.end(), [](Value x) { return x.count() == 0; })) {
+    refuse("an empty tensor cannot stand beside a length that depends on the data");
+  }
   Values results;
   const bool is_known = are_constant(inputs);
   if (is_known && !folder_.defers(node, outputs)) {

@@ -83,7 +83,7 @@ void unique(Call& call) {
   const Bounded x = flat_unless_axis(call);
   const int axis = call.axis(x.rank(), 0);
   // Each element of a slice takes a sort.
-  call.reserve_steps(bounded(x.rows.count() / x.bounds()[axis], 1, "the size of a slice"));
+  call.reserve_steps(bounded(x.rows.count(), 1, "the number of its elements") / x.bounds()[axis]);
   const lengths::Groups groups =
       lengths::unique(x, axis, call.flag("sorted", true), call.max_length());
   call.set_output(0, lengths::gather(x, groups.firsts, axis));
