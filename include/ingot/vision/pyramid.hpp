@@ -22,10 +22,12 @@
 #include <cstddef>
 #include <optional>
 
+#include "ingot/vision/anchors.hpp"
 #include "ingot/vision/faces.hpp"
 #include "ingot/vision/geometry.hpp"
 #include "ingot/vision/plan_input.hpp"
 #include "ingot/vision/resample.hpp"
+#include "ingot/vision/values.hpp"
 
 namespace ingot::vision::pyramid {
 
@@ -107,22 +109,20 @@ class Tiles {
 
 /// Adds the windows of one tile that lie in the picture and score at least `threshold`.
 /// `scores` holds `score_grid(tile)`, row by row. Decode every tile, then `merge`.
-INGOT_PER_BUILD inline void decode(const float* scores, Size tile, const Placement& placement,
+INGOT_PER_BUILD inline void decode(const Values& scores, Size tile, const Placement& placement,
                                    Size picture, float threshold, FaceList& faces) {
-  const Size grid = score_grid(tile);
+  const Grid grid{score_grid(tile)};
   const float level_width = static_cast<float>(picture.width) * placement.scale;
   const float level_height = static_cast<float>(picture.height) * placement.scale;
-  for (int row = 0; row < grid.height; ++row) {
-    for (int column = 0; column < grid.width; ++column) {
-      const float score = *scores++;
-      const auto left = static_cast<float>(column * stride);
-      const auto top = static_cast<float>(row * stride);
-      if (score >= threshold && detail::window_fits(placement.offset.x + left, level_width) &&
-          detail::window_fits(placement.offset.y + top, level_height)) {
-        faces.add({placement.to_picture(Box{left, top, left + window, top + window}), score, {}});
-      }
+  scores.each_at_least(threshold, grid.count(), 1, [&](std::size_t cell) {
+    const float left = grid.cell_of(cell).x * stride;
+    const float top = grid.cell_of(cell).y * stride;
+    if (detail::window_fits(placement.offset.x + left, level_width) &&
+        detail::window_fits(placement.offset.y + top, level_height)) {
+      const Box box{left, top, left + window, top + window};
+      faces.add({placement.to_picture(box), scores[cell], {}});
     }
-  }
+  });
 }
 
 /// Replaces each cluster of windows by their mean box, with their best score, best first.

@@ -20,10 +20,12 @@
 #include <cstddef>
 
 #include "ingot/detail/base/ieee.hpp"
+#include "ingot/vision/anchors.hpp"
 #include "ingot/vision/faces.hpp"
 #include "ingot/vision/geometry.hpp"
 #include "ingot/vision/plan_input.hpp"
 #include "ingot/vision/resample.hpp"
+#include "ingot/vision/values.hpp"
 
 namespace ingot::vision::yunet {
 
@@ -33,10 +35,10 @@ inline constexpr std::array<int, 3> strides{8, 16, 32};
 /// One head's outputs, which the model names `cls_8`, `obj_8`, `bbox_8`, `kps_8` and so on.
 struct Head {
   int stride = 0;
-  const float* classes = nullptr;    ///< 1 value a cell.
-  const float* objects = nullptr;    ///< 1 value a cell.
-  const float* boxes = nullptr;      ///< 4 values a cell.
-  const float* landmarks = nullptr;  ///< 10 values a cell.
+  Values classes;    ///< 1 value a cell.
+  Values objects;    ///< 1 value a cell.
+  Values boxes;      ///< 4 values a cell.
+  Values landmarks;  ///< 10 values a cell.
 };
 
 /// What the model expects. As bytes, it suits a plan compiled with `--frame --swap-rb`.
@@ -58,30 +60,23 @@ INGOT_PER_BUILD constexpr std::size_t cell_count(Size input, int stride) {
 INGOT_PER_BUILD inline void decode(const Head& head, Size input, const Placement& placement,
                                    float threshold, FaceList& faces) {
   const auto stride = static_cast<float>(head.stride);
-  const auto columns = static_cast<std::size_t>(input.width / head.stride);
-  const std::size_t cells = cell_count(input, head.stride);
-  for (std::size_t cell = 0; cell < cells; ++cell) {
-    // The score is the geometric mean of the two; comparing squares spares most cells the root.
+  const Grid grid{{input.width / head.stride, input.height / head.stride}};
+  // The score is the geometric mean of two probabilities, so each must reach its square.
+  const float lowest = threshold * threshold;
+  head.objects.each_at_least(lowest, grid.count(), 1, [&](std::size_t cell) {
     const float square =
-        std::clamp(head.classes[cell], 0.0F, 1.0F) * std::clamp(head.objects[cell], 0.0F, 1.0F);
-    if (square < threshold * threshold || ingot::detail::is_nan(head.classes[cell]) ||
-        ingot::detail::is_nan(head.objects[cell])) {
-      continue;
+        std::clamp(head.classes[cell], 0.0F, 1.0F) * std::min(head.objects[cell], 1.0F);
+    if (square < lowest || ingot::detail::is_nan(head.classes[cell])) {
+      return;
     }
-    const std::size_t row = cell / columns;
-    const Point corner{static_cast<float>(cell % columns), static_cast<float>(row)};
-    const auto locate = [&](const float* offset) {
-      return Point{(corner.x + offset[0]) * stride, (corner.y + offset[1]) * stride};
-    };
-    Landmarks landmarks;
-    for (std::size_t index = 0; index < landmarks.size(); ++index) {
-      landmarks[index] = placement.to_picture(locate(head.landmarks + 10 * cell + 2 * index));
-    }
-    const float* values = head.boxes + 4 * cell;
-    const Box box =
-        Box::around(locate(values), std::exp(values[2]) * stride, std::exp(values[3]) * stride);
-    faces.add({placement.to_picture(box), std::sqrt(square), landmarks});
-  }
+    const Point corner = grid.cell_of(cell);
+    const Anchor anchor{{corner.x * stride, corner.y * stride}, {stride, stride}};
+    const Values values = head.boxes + 4 * cell;
+    const Box box = Box::around(anchor.point(values), std::exp(values[2]) * stride,
+                                std::exp(values[3]) * stride);
+    faces.add({placement.to_picture(box), std::sqrt(square),
+               anchor.landmarks(head.landmarks + 10 * cell, placement)});
+  });
 }
 
 }  // namespace ingot::vision::yunet
