@@ -76,7 +76,8 @@ typedef struct {
   int32_t preserved;
 } ingot_tensor;
 
-/* Consecutive rows of an input that a run needs now. They are asked for once, in order. */
+/* Consecutive rows of an input that a run needs now. They are asked for once, in order; but the
+ * planes of a camera's frame take turns. Row r starts at byte r x `row_bytes`. */
 typedef struct {
   size_t input;
   size_t first_row;
@@ -84,6 +85,22 @@ typedef struct {
   void* destination;
   size_t bytes;
 } ingot_rows;
+
+/* One plane of a camera's frame. Rows start `row_stride` bytes apart; 0 means that they are packed.
+ */
+typedef struct {
+  const void* data;
+  size_t bytes;
+  size_t row_stride;
+} ingot_plane;
+
+/* In pixels from the top left corner. A point is a box of no size. */
+typedef struct {
+  float left;
+  float top;
+  float right;
+  float bottom;
+} ingot_box;
 
 /* What a caller may lend to one run. Either function may be NULL. */
 typedef struct {

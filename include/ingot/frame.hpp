@@ -17,6 +17,7 @@
 #include <iterator>
 
 #include "ingot/span.hpp"
+#include "ingot/vision/geometry.hpp"
 
 namespace ingot {
 
@@ -67,6 +68,15 @@ struct Frame {
   /// A plane that is left empty follows the one before it in the same bytes, as in a single buffer
   /// of V4L2. It has the first plane's stride, or half of that in i420.
   Plane planes[max_planes];
+};
+
+/// How a plan takes a camera's frame.
+struct Camera {
+  FrameFormat format;
+  /// That of the model's own input, which a decoder needs.
+  vision::Size input;
+  /// Its `to_picture` maps a point or box of the model's to the frame, as the camera delivered it.
+  vision::Placement placement;
 };
 
 inline namespace INGOT_BUILD {

@@ -21,6 +21,7 @@
 // name by which the linker knows a function.
 #pragma once
 
+#include "ingot/frame.hpp"
 #include "ingot/interpreter.hpp"
 #include "ingot/kernels.hpp"
 #include "ingot/plan.hpp"

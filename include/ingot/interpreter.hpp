@@ -169,6 +169,16 @@ class Interpreter {
     return detail::bind(*root().inputs(), *index, memory, row_stride, memory_);
   }
 
+  /// Gives a frame to an input compiled with --camera, if it has the plan's format and size. With
+  /// --external-input, runs read its planes where they lie; otherwise they are copied now.
+  Status set_frame(std::string_view name, const Frame& frame) {
+    const Result<std::size_t> index = plan_.find_input(name);
+    if (!index) {
+      return index.error();
+    }
+    return detail::set_frame(root(), *index, frame, memory_);
+  }
+
   /// Zeroes the inputs that --state carries from one run to the next.
   void reset_state() { state_.reset(resting()); }
 

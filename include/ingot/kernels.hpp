@@ -17,6 +17,8 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #include "ingot/detail/steps/binary.hpp"
+#include "ingot/detail/steps/camera.hpp"
+#include "ingot/detail/steps/camera_rows.hpp"
 #include "ingot/detail/steps/conv.hpp"
 #include "ingot/detail/steps/convert.hpp"
 #include "ingot/detail/steps/copy.hpp"
@@ -132,6 +134,8 @@ enum class Kernel : std::uint8_t {
   Int16Recurrent,      ///< An RNN, GRU or LSTM in integers.
   Int16MatMul,         ///< A product of two activations, in integers.
   Int16Normalise,      ///< Layer or RMS normalisation, in integers.
+  Camera,              ///< Converting, turning and resizing a camera's frame.
+  CameraRows,          ///< The same, asking the caller for its rows.
 };
 
 inline namespace INGOT_BUILD {

@@ -17,6 +17,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "ingot/detail/format/camera.hpp"
 #include "ingot/detail/format/container.hpp"
 #include "ingot/detail/format/ports.hpp"
 #include "ingot/span.hpp"
@@ -70,6 +71,11 @@ class Plan {
   }
   INGOT_PER_BUILD TensorInfo output(std::size_t index) const {
     return detail::info_of(*root().outputs(), index);
+  }
+
+  /// What --camera made of an input. It fails for any other input.
+  INGOT_PER_BUILD Result<Camera> camera(std::size_t input = 0) const {
+    return detail::camera_at(root(), input);
   }
 
   /// The index of the tensor of that name. The error lists the names that there are.

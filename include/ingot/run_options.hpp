@@ -43,7 +43,8 @@ class Callback {
 /// One band of a step's rows, by index.
 using Task = Callback<std::size_t>;
 
-/// Consecutive rows of an input that the interpreter needs now. They are asked for once, in order.
+/// Consecutive rows of an input that the interpreter needs now. They are asked for once, in order;
+/// but the planes of a camera's frame take turns. Row r starts at byte r x `TensorInfo::row_bytes`.
 struct RowRequest {
   std::size_t input;
   std::size_t first_row;

@@ -12,8 +12,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
+#include "ingot/frame.hpp"
 #include "ingot/span.hpp"
 #include "ingot/type.hpp"
 
@@ -49,6 +51,8 @@ struct TensorInfo {
   bool frame = false;
   /// Whether a frame's channels come in the reverse of the model's order.
   bool swap_rb = false;
+  /// Set if this input was compiled with --camera. `Plan::camera` has the rest.
+  std::optional<PixelFormat> camera = {};
 };
 
 /// Values of the caller's, densely packed, with what the caller believes them to be.

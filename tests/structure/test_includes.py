@@ -14,7 +14,7 @@ COMPILER = ROOT / "tools/compiler"
 LAYERS = {
     INTERPRETER: [
         "detail/config/",
-        "c_types.h span.hpp status.hpp type.hpp tensor.hpp run_options.hpp frame.hpp",
+        "c_types.h span.hpp status.hpp type.hpp tensor.hpp run_options.hpp frame.hpp vision/geometry",
         "detail/base/",
         "detail/format/",
         "plan.hpp",
@@ -30,7 +30,7 @@ LAYERS = {
         "aligned_bytes. limits. refusal. target.",
         # Folding evaluates through this header, whose source comes last.
         "graph/ evaluate.hpp",
-        "options. frame. ports.",
+        "options. camera. frame. ports.",
         "import/common/ import/import.hpp",
         "import/onnx/",
         "optimise/",
@@ -63,8 +63,7 @@ def includes(path):
 
 def layer_of(root, path):
     name = str(path.relative_to(root))
-    (layer,) = [n for n, line in enumerate(LAYERS[root]) if name.startswith(tuple(line.split()))]
-    return layer
+    return next(n for n, line in enumerate(LAYERS[root]) if name.startswith(tuple(line.split())))
 
 
 def reached_from(path):

@@ -2,7 +2,7 @@
 
 set(tools ${PROJECT_SOURCE_DIR}/tools)
 set(cli bench inputs json main plans run text timing values)
-set(files file npy npy_header picture picture_format stb_image)
+set(files camera_frame file npy npy_header picture picture_format stb_image)
 set(compiler graph/array refusal)
 set(sources arguments.cpp)
 foreach(folder cli files compiler)

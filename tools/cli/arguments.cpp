@@ -1,6 +1,9 @@
 // The command line's grammar.
 
+#include <fmt/ranges.h>
+
 #include "cli/grammar.hpp"
+#include "compiler/camera.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/target.hpp"
 
@@ -11,6 +14,25 @@ CLI::Option* add_text(CLI::App& command, const char* name, std::optional<std::st
                       const char* form, const char* help) {
   const auto keep = [&value](const std::string& given) { value = given; };
   return command.add_option_function<std::string>(name, keep, help)->type_name(form);
+}
+
+void add_camera_flags(CLI::App& command, CompileFlags& flags, CLI::Option* frame) {
+  const std::string help = fmt::format("The input is the camera's own frame: {}",
+                                       fmt::join(compiler::pixel_format_names(), ", "));
+  CLI::Option* camera =
+      add_text(command, "--camera", flags.camera, "FORMAT:WxH", help.c_str())->needs(frame);
+  command.add_option("--rotate", flags.rotate, "Turn the frame clockwise first")
+      ->transform(one_of({"0", "90", "180", "270"}))
+      ->needs(camera);
+  command.add_flag("--mirror", flags.mirror, "Then exchange left and right")->needs(camera);
+  command
+      .add_option("--fit", flags.fit,
+                  "For other proportions than the model's; by default, letterbox")
+      ->transform(one_of(compiler::fit_names()))
+      ->needs(camera);
+  command.add_flag("--full-range", flags.full_range, "Luma runs from 0 to 255, not 16 to 235")
+      ->needs(camera);
+  command.add_flag("--bt709", flags.bt709, "YUV follows BT.709, not BT.601")->needs(camera);
 }
 
 void add_frame_flags(CLI::App& command, CompileFlags& flags) {
@@ -24,6 +46,7 @@ void add_frame_flags(CLI::App& command, CompileFlags& flags) {
   command
       .add_flag("--camera-rows", flags.plain.camera_rows, "Ask for the frame a few rows at a time")
       ->needs(frame);
+  add_camera_flags(command, flags, frame);
 }
 
 void add_int8_flags(CLI::App& command, CompileFlags& flags) {

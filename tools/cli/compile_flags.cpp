@@ -11,6 +11,7 @@
 
 #include "cli/calibration.hpp"
 #include "cli/values.hpp"
+#include "compiler/camera.hpp"
 #include "compiler/import/onnx/file/read_model.hpp"
 #include "files/file.hpp"
 #include "files/npy.hpp"
@@ -146,6 +147,33 @@ std::optional<double> parse_quality(const std::optional<std::string>& text) {
   return decibels;
 }
 
+std::optional<compiler::CameraOptions> parse_camera(const CompileFlags& flags) {
+  if (!flags.camera) {
+    return std::nullopt;
+  }
+  const std::string& text = *flags.camera;
+  const std::size_t colon = text.find(':');
+  const std::optional<compiler::Shape> size =
+      colon == std::string::npos ? std::nullopt : shape_in(text.substr(colon + 1));
+  if (!size || size->size() != 2 || std::max((*size)[0], (*size)[1]) > INT32_MAX) {
+    malformed("--camera", text, "FORMAT:WIDTHxHEIGHT, such as nv12:1280x720");
+  }
+  compiler::CameraOptions camera{{{},
+                                  static_cast<std::uint32_t>((*size)[0]),
+                                  static_cast<std::uint32_t>((*size)[1]),
+                                  flags.bt709 ? YuvMatrix::bt709 : YuvMatrix::bt601,
+                                  flags.full_range},
+                                 std::stoi(flags.rotate) / 90,
+                                 flags.mirror,
+                                 compiler::fit_named(flags.fit)};
+  try {
+    camera.format.pixels = compiler::pixel_format_named(text.substr(0, colon));
+  } catch (const compiler::Refusal& refusal) {
+    throw UsageError(refusal.what());
+  }
+  return camera;
+}
+
 template <class Value>
 void add_once(std::map<std::string, Value>& values, std::string_view option,
               std::pair<std::string, Value> named) {
@@ -168,7 +196,7 @@ Request to_request(const CompileFlags& flags, const std::filesystem::path& model
   }
   if (flags.frame) {
     options.frame = {parse_per_channel("--mean", flags.mean),
-                     parse_per_channel("--scale", flags.scale), flags.swap_rb};
+                     parse_per_channel("--scale", flags.scale), flags.swap_rb, parse_camera(flags)};
   }
   if (flags.int8) {
     compiler::Calibration& calibration = options.int8.emplace(calibration_from(*flags.int8));

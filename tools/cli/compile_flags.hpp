@@ -28,6 +28,12 @@ struct CompileFlags {
   std::optional<std::string> mean;
   std::optional<std::string> scale;
   bool swap_rb = false;
+  std::optional<std::string> camera;
+  std::string rotate = "0";
+  bool mirror = false;
+  std::string fit = "letterbox";
+  bool full_range = false;
+  bool bt709 = false;
   std::optional<std::string> int8;
   std::vector<std::string> keep_float;
   std::optional<std::string> quality;

@@ -10,9 +10,11 @@
 #include "cli/compile_flags.hpp"
 #include "cli/plans.hpp"
 #include "cli/text.hpp"
+#include "files/camera_frame.hpp"
 #include "files/file.hpp"
 #include "files/npy.hpp"
 #include "files/picture.hpp"
+#include "files/picture_format.hpp"
 
 namespace ingot::cli {
 namespace {
@@ -102,6 +104,39 @@ Array decode_image(const std::string& path, Span<const std::byte> file, const Te
   return files::to_tensor(picture, info.type, shape_of(info));
 }
 
+/// A picture, or the raw bytes of one frame or of a sequence.
+Array decode_frames(const std::string& path, Span<const std::byte> file, const TensorInfo& info,
+                    const Camera& camera) {
+  const bool is_whole = !file.empty() && file.size() % info.bytes == 0;
+  std::optional<files::Picture> picture;
+  try {
+    picture = files::picture_format(file) ? std::optional(files::decode_picture(file, 3)) : picture;
+  } catch (const compiler::Refusal&) {
+    // A frame's first pixels may happen to spell a picture's signature.
+    if (!is_whole) {
+      throw;
+    }
+  }
+  compiler::Shape shape = shape_of(info);
+  if (picture) {
+    if (!files::is_as_delivered(*picture, camera)) {
+      fmt::print(stderr,
+                 "note: {}: taken as an upright view, and stretched from {}x{} to fill {}\n", path,
+                 picture->width, picture->height, describe(camera));
+    }
+    return {Type::UInt8, shape, files::to_frame(*picture, camera)};
+  }
+  if (!is_whole) {
+    refuse(
+        "it is no .npy file or picture, and its {} bytes are not whole frames of {}, which have {}",
+        file.size(), describe(camera), info.bytes);
+  }
+  if (file.size() != info.bytes) {
+    shape.insert(shape.begin(), static_cast<std::int64_t>(file.size() / info.bytes));
+  }
+  return {Type::UInt8, shape, {file.begin(), file.end()}};
+}
+
 template <class Float>
 Array seeded_floats(const TensorInfo& info, std::mt19937& random) {
   std::vector<Float> values(info.bytes / sizeof(Float));
@@ -140,7 +175,10 @@ engine::Feeds read_inputs(const Plan& plan, const std::vector<std::string>& assi
     }
     const compiler::AlignedBytes file = files::read_file(path);
     Array values = compiler::naming_file(path, [&] {
-      return files::is_numpy(file) ? files::decode_npy(file) : decode_image(path, file, info);
+      const Result<Camera> camera = plan.camera(*plan.find_input(info.name));
+      return files::is_numpy(file) ? files::decode_npy(file)
+             : camera              ? decode_frames(path, file, info, *camera)
+                                   : decode_image(path, file, info);
     });
     try {
       feeds.add(info.name, std::move(values));

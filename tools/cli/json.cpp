@@ -30,6 +30,19 @@ Json json_of(const TensorInfo& info) {
   return port;
 }
 
+Json json_of(const Camera& camera) {
+  const vision::Placement& placement = camera.placement;
+  return {{"format", ingot::name_of(camera.format.pixels)},
+          {"size", {camera.format.width, camera.format.height}},
+          {"bt709", camera.format.matrix == YuvMatrix::bt709},
+          {"full_range", camera.format.full_range},
+          {"model_size", {camera.input.width, camera.input.height}},
+          {"scale", {placement.scale, placement.scale * placement.stretch}},
+          {"offset", {placement.offset.x, placement.offset.y}},
+          {"transposes", placement.orientation.transposes},
+          {"mirrors", {placement.orientation.mirrors_x, placement.orientation.mirrors_y}}};
+}
+
 Json json_of(const std::vector<schema::Operand>& operands) {
   Json list = Json::array();
   for (const schema::Operand& operand : operands) {
@@ -128,6 +141,9 @@ void print_json(const engine::Session& session, Kernels kernels,
   for (std::size_t index = 0; index < plan.input_count(); ++index) {
     Json& input = document["inputs"].emplace_back(json_of(plan.input(index)));
     input["overwritten"] = is_overwritten(plan.input(index));
+    if (const Result<Camera> camera = plan.camera(index)) {
+      input["camera"] = json_of(*camera);
+    }
   }
   for (std::size_t index = 0; index < plan.output_count(); ++index) {
     document["outputs"].push_back(json_of(plan.output(index)));

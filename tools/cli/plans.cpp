@@ -115,6 +115,11 @@ std::string_view name_of(Source source) {
   return "arena";
 }
 
+std::string describe(const Camera& camera) {
+  Error text;
+  return detail::describe(text, camera.format).message();
+}
+
 bool is_overwritten(const TensorInfo& input) {
   return input.source == Source::Arena && !input.preserved;
 }

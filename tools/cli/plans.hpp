@@ -21,6 +21,8 @@ compiler::Shape shape_of(const TensorInfo& info);
 
 /// "arena", "external", "rows" or "state".
 std::string_view name_of(Source source);
+/// "nv12 1280x720 (BT.601, limited range)".
+std::string describe(const Camera& camera);
 
 /// Whether a run may reuse this input's bytes, so that it must be filled before each.
 bool is_overwritten(const TensorInfo& input);

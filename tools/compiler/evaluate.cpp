@@ -8,6 +8,7 @@
 #include "compiler/refusal.hpp"
 #include "compiler/write/write_plan.hpp"
 #include "ingot/ingot.hpp"
+#include "ingot/vision/resample.hpp"
 
 namespace ingot::compiler {
 
@@ -44,6 +45,19 @@ std::vector<Array> Evaluator::run(const std::vector<Array>& inputs) const {
         {info.type, {info.shape.begin(), info.shape.end()}, {bytes.begin(), bytes.end()}});
   }
   return outputs;
+}
+
+Array fit_frame(const Camera& camera, const Bytes& frame, const Shape& shape) {
+  Array image{Type::UInt8, shape, Bytes(element_count(shape))};
+  const vision::InputFormat format{camera.input,
+                                   shape[3] == 1 ? vision::Colours::grey : vision::Colours::rgb};
+  if (const Status status =
+          vision::resample(ingot::Frame{camera.format, {{frame}}}, camera.placement, format,
+                           reinterpret_cast<std::uint8_t*>(image.bytes.data()));
+      !status) {
+    refuse("{}", status.error().message());
+  }
+  return image;
 }
 
 }  // namespace ingot::compiler

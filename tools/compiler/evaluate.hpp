@@ -20,4 +20,7 @@ class Evaluator {
   AlignedBytes plan_;
 };
 
+/// The image of that shape which a plan makes of a packed frame.
+Array fit_frame(const Camera& camera, const Bytes& frame, const Shape& shape);
+
 }  // namespace ingot::compiler

@@ -10,8 +10,19 @@
 #include <vector>
 
 #include "compiler/graph/array.hpp"
+#include "ingot/frame.hpp"
 
 namespace ingot::compiler {
+
+/// The plan makes the image's bytes from a camera's own frame.
+struct CameraOptions {
+  FrameFormat format;
+  /// Clockwise.
+  int quarter_turns = 0;
+  /// Exchanges left and right, after turning.
+  bool mirrors = false;
+  vision::Fit fit = vision::Fit::letterbox;
+};
 
 /// The image input becomes bytes, 1 x H x W x C, and the model sees (byte - mean) x scale.
 struct Frame {
@@ -19,6 +30,7 @@ struct Frame {
   std::vector<float> mean;
   std::vector<float> scale;
   bool swap_rb = false;
+  std::optional<CameraOptions> camera;
 };
 
 /// An output that stays in the arena as the next run's input.
@@ -36,6 +48,7 @@ struct Calibration {
     std::string name;
     Type type = Type::Float32;
     Shape shape;
+    std::optional<Camera> camera;
   };
   struct Sample {
     /// Where it came from, for messages.

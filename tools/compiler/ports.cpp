@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/camera.hpp"
 #include "compiler/frame.hpp"
 #include "compiler/refusal.hpp"
 #include "ingot/detail/format/ports.hpp"
@@ -66,6 +67,9 @@ void shape_images(Graph& graph, const Options& options) {
       }
       set_source(input, Source::Rows, "--camera-rows");
     }
+    if (options.frame && options.frame->camera) {
+      attach_camera(graph, input, *options.frame->camera);
+    }
   }
   if (!has_image) {
     refuse("{}:{} an image is [1, C, H, W] or [1, H, W, C] with at most 4 channels",
@@ -82,15 +86,18 @@ void shape_ports(Graph& graph, const Options& options) {
   if (options.frame || options.camera_rows) {
     shape_images(graph, options);
   }
-  if (options.external_inputs.size() > detail::max_external_inputs) {
-    refuse("--external-input: at most {} inputs can be external", detail::max_external_inputs);
-  }
+  std::size_t pointers = 0;
   for (const std::string& name : options.external_inputs) {
     Port& input = graph.inputs[find_port(graph.inputs, name, "--external-input", "input")];
     if (graph[input.tensor].count() == 0) {
       refuse("--external-input: input {} is empty", quote(name));
     }
     set_source(input, Source::External, "--external-input");
+    pointers += input.camera ? detail::plane_count(input.camera->format.pixels) : 1;
+  }
+  if (pointers > detail::max_external_inputs) {
+    refuse("--external-input: at most {} inputs can be external{}", detail::max_external_inputs,
+           pointers == options.external_inputs.size() ? "" : ", and each plane of a frame counts");
   }
 }
 

@@ -128,7 +128,8 @@ std::string describe(const TensorInfo& info) {
   constexpr std::string_view sources[] = {"", ", external", ", in rows", ", state"};
   const std::string quantisation =
       info.scale == 0 ? "" : fmt::format(", scale {}, zero point {}", info.scale, info.zero_point);
-  return fmt::format("{} {} [{}]{}{}", comment_text(info.name), name_of(info.type),
+  return fmt::format("{} {} [{}]{}{}", comment_text(info.name),
+                     info.camera ? name_of(*info.camera) : name_of(info.type),
                      fmt::join(info.shape, ", "), quantisation,
                      sources[static_cast<std::size_t>(info.source)]);
 }
@@ -161,9 +162,10 @@ class PortLines {
         info.zero_point, string_literal(info.name), info.name.size());
     c += fmt::format("/* {} */\n#define {}_{}_{} {}\n", comment, prefix_, upper(role),
                      upper(identifier), index);
-    (is_input ? inputs : outputs) +=
-        fmt::format("\n        {{::{}::{}.name, ingot::Type::{}, ingot::Source::{}}},", model_,
-                    identifier, enumerator_of(info.type), enumerator_of(info.source));
+    (is_input ? inputs : outputs) += fmt::format(
+        "\n        {{::{}::{}.name, ingot::Type::{}, ingot::Source::{}{}}},", model_, identifier,
+        enumerator_of(info.type), enumerator_of(info.source),
+        info.camera ? fmt::format(", ingot::PixelFormat::{}", name_of(*info.camera)) : "");
   }
 
   /// What a run does to the inputs, in one line.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <string_view>
+#include <tuple>
 
 #include "compiler/refusal.hpp"
 #include "compiler/target.hpp"
@@ -42,6 +43,16 @@ std::string_view difference(const TensorInfo& a, const TensorInfo& b) {
                                                         : "";
 }
 
+bool same_camera(const Result<Camera>& a, const Result<Camera>& b) {
+  const auto facts = [](const Camera& camera) {
+    const vision::Placement& at = camera.placement;
+    return std::tuple(camera.input.width, camera.input.height, at.scale, at.stretch, at.offset.x,
+                      at.offset.y, at.orientation.transposes, at.orientation.mirrors_x,
+                      at.orientation.mirrors_y);
+  };
+  return a && b ? detail::same_format(a->format, b->format) && facts(*a) == facts(*b) : !a && !b;
+}
+
 void require_same_ports(const Plan& first, const Plan& other) {
   const std::string both =
       fmt::format("the plans for {} and {}", quote(first.target()), quote(other.target()));
@@ -56,6 +67,9 @@ void require_same_ports(const Plan& first, const Plan& other) {
   };
   for (std::size_t index = 0; index < first.input_count(); ++index) {
     require_same("input", first.input(index), other.input(index));
+    if (!same_camera(first.camera(index), other.camera(index))) {
+      refuse("{} differ in the camera of input {}", both, quote(first.input(index).name));
+    }
   }
   for (std::size_t index = 0; index < first.output_count(); ++index) {
     require_same("output", first.output(index), other.output(index));

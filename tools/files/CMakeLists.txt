@@ -1,5 +1,5 @@
 add_library(ingot_files STATIC
-  file.cpp npy.cpp npy_header.cpp picture.cpp picture_format.cpp samples.cpp stb_image.cpp)
+  camera_frame.cpp file.cpp npy.cpp npy_header.cpp picture.cpp picture_format.cpp samples.cpp stb_image.cpp)
 target_include_directories(ingot_files PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(ingot_files PUBLIC ingot_back_end PRIVATE ingot_stb ingot_warnings ingot_quick_build)
 # Pictures are resized for calibration too, which must give one plan on every host.

@@ -9,6 +9,7 @@
 #include <string>
 #include <system_error>
 
+#include "files/camera_frame.hpp"
 #include "files/file.hpp"
 #include "files/npy.hpp"
 #include "files/picture.hpp"
@@ -140,6 +141,11 @@ class Series {
   };
 
   Array read_picture(const fs::path& path) const {
+    if (input_.camera) {
+      const compiler::AlignedBytes file = read_file(path);
+      const Picture picture = compiler::naming_file(path, [&] { return decode_picture(file, 3); });
+      return {Type::UInt8, input_.shape, to_frame(picture, *input_.camera)};
+    }
     const std::optional<ImageLayout> layout = image_layout(input_.type, input_.shape);
     if (!layout) {
       refuse("--int8: {} is a picture, but input {} is {} {}, which is no image", path.string(),

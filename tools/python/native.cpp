@@ -17,6 +17,7 @@
 #include <memory>
 #include <tuple>
 
+#include "compiler/camera.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/import/onnx/file/read_model.hpp"
 #include "compiler/write/stored_report.hpp"
@@ -131,9 +132,19 @@ void bind_options(nb::module_& module) {
            [](Options& options, const std::string& input, const std::string& output) {
              options.states.push_back({input, output});
            })
-      .def("set_frame", [](Options& options, const std::vector<float>& mean,
-                           const std::vector<float>& scale, bool swap_rb) {
-        options.frame = {mean, scale, swap_rb};
+      .def("set_frame",
+           [](Options& options, const std::vector<float>& mean, const std::vector<float>& scale,
+              bool swap_rb) {
+             options.frame = {mean, scale, swap_rb};
+           })
+      .def("set_camera", [](Options& options, const std::string& format, std::uint32_t width,
+                            std::uint32_t height, int rotate, bool mirror, const std::string& fit,
+                            bool full_range, bool bt709) {
+        options.frame.value().camera = {{compiler::pixel_format_named(format), width, height,
+                                         bt709 ? YuvMatrix::bt709 : YuvMatrix::bt601, full_range},
+                                        rotate / 90,
+                                        mirror,
+                                        compiler::fit_named(fit)};
       });
   module.attr("max_threads") = detail::max_threads;
 }
@@ -275,6 +286,22 @@ std::pair<std::size_t, nb::list> run_sequence(Session& session, const Feeds& sta
   return {*length, outputs};
 }
 
+/// Boxes are four numbers each.
+std::vector<float> to_frame(const Session& session, std::size_t input, std::vector<float> boxes) {
+  const Result<Camera> camera = session.plan().camera(input);
+  if (!camera) {
+    throw engine::Failure(camera.error());
+  }
+  for (std::size_t at = 0; at + 4 <= boxes.size(); at += 4) {
+    float* const sides = &boxes[at];
+    const vision::Box box =
+        camera->placement.to_picture(vision::Box{sides[0], sides[1], sides[2], sides[3]});
+    std::tie(sides[0], sides[1], sides[2], sides[3]) =
+        std::tie(box.left, box.top, box.right, box.bottom);
+  }
+  return boxes;
+}
+
 void bind_session(nb::module_& module) {
   nb::class_<Session>(module, "Session")
       .def("__init__",
@@ -292,6 +319,7 @@ void bind_session(nb::module_& module) {
              files::replace_files({{path, session.plan_bytes()}});
            })
       .def("arena_bytes", [](const Session& session) { return session.plan().arena_bytes(); })
+      .def("to_frame", to_frame)
       .def("slowdown", engine::slowdown_of)
       .def("target", [](const Session& session) { return std::string(session.plan().target()); })
       .def("notes",

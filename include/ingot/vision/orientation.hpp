@@ -20,17 +20,6 @@
 
 namespace ingot::vision {
 
-/// What makes stored pixels upright: first exchanging rows with columns, then mirroring.
-struct Orientation {
-  bool transposes = false;
-  bool mirrors_x = false;
-  bool mirrors_y = false;
-
-  [[nodiscard]] INGOT_PER_BUILD constexpr Size upright(Size stored) const {
-    return transposes ? Size{stored.height, stored.width} : stored;
-  }
-};
-
 namespace detail {
 
 /// Reads as zero past its end.

@@ -33,6 +33,9 @@ INGOT_PER_BUILD inline Result<InputFormat> input_format(const TensorInfo& input,
     Error error(ErrorCode::wrong_tensor);
     return error << "input '" << input.name << "' " << cause;
   };
+  if (input.camera) {
+    return refusal("takes a camera's own frame; give it one with set_frame");
+  }
   if (shape.size() != 4 || shape[0] != 1 || input.bytes == 0 ||
       (shape[1] != channels && shape[3] != channels)) {
     return refusal(channels == 1 ? "has the wrong shape; a grey image is needed"

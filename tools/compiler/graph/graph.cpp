@@ -3,7 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "ingot/detail/base/pixel_layout.hpp"
+
 namespace ingot::compiler {
+
+Shape frame_shape(const FrameFormat& format) {
+  const std::uint32_t row_bytes = detail::plane_row_bytes(format, 0);
+  return {1, detail::frame_bytes(format) / row_bytes, format.width, row_bytes / format.width};
+}
 
 bool is_elementwise(const Node& node) {
   return node.as<op::Unary>() != nullptr || node.as<op::Binary>() != nullptr ||

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -50,6 +51,8 @@ struct Port {
   /// Set for an input that takes an image's bytes.
   bool is_frame = false;
   bool swaps_rb = false;
+  /// Set where the plan makes those bytes from a camera's frame.
+  std::optional<Camera> camera;
 };
 
 /// Nodes are in an order that can run. No node has an empty tensor, and only those that `Folder`
@@ -65,6 +68,9 @@ struct Graph {
 
   const Tensor& operator[](TensorId id) const { return tensors[id]; }
 };
+
+/// That of a plan's input for such a frame.
+Shape frame_shape(const FrameFormat& format);
 
 /// Whether each element of the output comes from the inputs' elements in that place alone.
 bool is_elementwise(const Node& node);

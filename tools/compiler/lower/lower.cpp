@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/lower/camera.hpp"
 #include "compiler/lower/lowering.hpp"
 
 namespace ingot::compiler {
@@ -44,6 +45,9 @@ bool is_read_in_place(const Graph& graph, TensorId input) {
 ProgramPort lower_input(Lowering& lowering, std::size_t index) {
   const Port& port = lowering.graph.inputs[index];
   const Shape& shape = lowering.shape(port.tensor);
+  if (port.camera) {
+    return lower_camera(lowering, index);
+  }
   if (detail::in_arena(port.source)) {
     return {port, shape, lowering.access(port.tensor)};
   }

@@ -90,11 +90,15 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
         writer.CreateVector(std::vector<std::uint32_t>(port.shape.begin(), port.shape.end()));
     const bool is_inside = detail::in_arena(port.source);
     const std::uint32_t offset = is_inside ? offset_of(program, port.access)
-                                           : (port.source == Source::External ? externals++ : 0);
+                                           : (port.source == Source::External ? externals : 0);
+    const std::optional<PixelFormat> camera =
+        port.camera ? std::optional(port.camera->format.pixels) : std::nullopt;
+    externals += port.source == Source::External ? detail::pointers_for(camera) : 0;
     written.push_back(schema::CreatePort(writer, name, port.access.type, shape, offset, port.source,
                                          is_inside ? 0 : port.access.row_bytes(),
                                          port.quantisation.scale, port.quantisation.zero_point,
-                                         port.is_preserved, port.is_frame, port.swaps_rb));
+                                         port.is_preserved, port.is_frame, port.swaps_rb,
+                                         camera ? static_cast<std::uint8_t>(*camera) + 1 : 0));
   }
   return writer.CreateVector(written);
 }
@@ -137,13 +141,14 @@ flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> write_report(
 
 /// The oldest format that has each kind of step, so that older firmware takes what it can run.
 std::uint32_t least_version(const Program& program) {
-  static_assert(detail::format_version == 4);
+  static_assert(detail::format_version == 5);
   std::uint32_t version = 1;
   for (const Step& step : program.steps) {
     const schema::Op kind = step.kind();
     version = std::max({version, step.least_version, kind > schema::Op::Dequantise ? 2U : 1U,
                         kind > schema::Op::SquaredDistance ? 3U : 1U,
-                        kind > schema::Op::Float16Convert ? 4U : 1U});
+                        kind > schema::Op::Float16Convert ? 4U : 1U,
+                        kind > schema::Op::Int16Normalise ? 5U : 1U});
   }
   return version;
 }

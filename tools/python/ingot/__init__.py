@@ -6,7 +6,7 @@
 A script for ONNX Runtime needs only `import ingot as onnxruntime`.
 """
 
-from ._compile import Frame, compile
+from ._compile import Camera, Frame, compile
 from ._native import Error
 from ._native import version as __version__
 from ._plan import Plan, Tensor
@@ -28,6 +28,7 @@ from ._warnings import CalibrationWarning, PerformanceWarning, RepairWarning
 
 __all__ = [
     "CalibrationWarning",
+    "Camera",
     "Error",
     "ExecutionMode",
     "ExecutionOrder",

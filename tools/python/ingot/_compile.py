@@ -32,6 +32,24 @@ Samples = str | os.PathLike[str] | Iterable[Feeds | ArrayLike]
 
 
 @dataclass(frozen=True)
+class Camera:
+    """The plan takes a camera's own frame, such as `Camera("nv12", 1280, 720)`.
+
+    It converts the frame to RGB, turns it clockwise, may mirror it, and fits it into the model's
+    input. YUV is BT.601 of limited range unless stated.
+    """
+
+    format: str
+    width: int
+    height: int
+    rotate: Literal[0, 90, 180, 270] = 0
+    mirror: bool = False
+    fit: Literal["letterbox", "stretch", "crop"] = "letterbox"
+    full_range: bool = False
+    bt709: bool = False
+
+
+@dataclass(frozen=True)
 class Frame:
     """The image input becomes bytes, 1 x H x W x C, and the model sees (byte - mean) x scale.
 
@@ -43,6 +61,24 @@ class Frame:
     mean: float | Sequence[float] | None = None
     scale: float | Sequence[float] | None = None
     swap_rb: bool = False
+    camera: Camera | None = None
+
+
+def _set_camera(options: _native.Options, camera: Camera) -> None:
+    if not isinstance(camera, Camera):
+        raise wrong("camera", "an ingot.Camera", camera)
+    if camera.rotate not in (0, 90, 180, 270):
+        raise wrong("rotate", "0, 90, 180 or 270", camera.rotate)
+    options.set_camera(
+        one_name("the camera's format", camera.format),
+        whole_number("the camera's width", camera.width, 0, _LARGEST),
+        whole_number("the camera's height", camera.height, 0, _LARGEST),
+        int(camera.rotate),
+        bool(camera.mirror),
+        one_name("fit", camera.fit),
+        bool(camera.full_range),
+        bool(camera.bt709),
+    )
 
 
 def _per_channel(what: str, given: float | Sequence[float] | None) -> list[float]:
@@ -141,6 +177,8 @@ def compile(
     if isinstance(frame, Frame):
         mean, scale = _per_channel("mean", frame.mean), _per_channel("scale", frame.scale)
         options.set_frame(mean, scale, bool(frame.swap_rb))
+        if frame.camera is not None:
+            _set_camera(options, frame.camera)
     elif frame is not None or camera_rows:
         raise wrong("frame", "an ingot.Frame", frame)
     if optimize == "memory":

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Array, Feeds, as_array, as_values, by_name
+from ._arguments import Array, Feeds, as_array, as_values, by_name, whole_number, wrong
 from ._lock import ProcessLock
 from ._report import Report, as_report
 from ._warnings import PerformanceWarning, warn
@@ -109,6 +109,18 @@ class Plan:
         values = self._values(stacks)
         length, outputs = self._in_turn(lambda: self._session.run_sequence(values))
         return self._named(outputs, length)
+
+    def to_frame(self, places: ArrayLike, input: int = 0) -> Array:
+        """Maps from the pixels of the model's own input to those of the camera's frame. The last
+        axis is a point's x and y, or a box's left, top, right and bottom."""
+        array = as_array("places", places).astype(np.float32)
+        if array.shape[-1:] not in ((2,), (4,)):
+            raise wrong("places", "points of 2 numbers or boxes of 4", places)
+        size = array.shape[-1]
+        boxes = np.tile(array, 4 // size)
+        index = whole_number("input", input, 0, len(self.inputs) - 1)
+        mapped = np.array(self._session.to_frame(index, boxes.ravel().tolist()), np.float32)
+        return mapped.reshape(boxes.shape)[..., :size]
 
     def _values(self, feeds: Feeds) -> "dict[str, _native._Values]":
         inputs = {tensor.name: tensor for tensor in self.inputs}

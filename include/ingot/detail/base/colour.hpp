@@ -55,8 +55,15 @@ struct YuvFactors {
   std::int16_t blue_of_u;
 };
 
-/// From the shares that red and blue have in luma.
-constexpr YuvFactors yuv_factors(double red, double blue, bool full_range) {
+/// The shares that red and blue have in luma, for each `YuvMatrix`.
+struct LumaShares {
+  double red;
+  double blue;
+};
+inline constexpr LumaShares luma_shares[] = {{0.299, 0.114}, {0.2126, 0.0722}};
+
+constexpr YuvFactors yuv_factors(LumaShares shares, bool full_range) {
+  const auto [red, blue] = shares;
   const double luma = full_range ? 1 : 255.0 / 219;
   const double chroma = full_range ? 2 : 255.0 / 112;
   const double green = 1 - red - blue;
@@ -69,8 +76,8 @@ constexpr YuvFactors yuv_factors(double red, double blue, bool full_range) {
 }
 
 inline constexpr YuvFactors all_yuv_factors[2][2] = {
-    {yuv_factors(0.299, 0.114, false), yuv_factors(0.299, 0.114, true)},
-    {yuv_factors(0.2126, 0.0722, false), yuv_factors(0.2126, 0.0722, true)}};
+    {yuv_factors(luma_shares[0], false), yuv_factors(luma_shares[0], true)},
+    {yuv_factors(luma_shares[1], false), yuv_factors(luma_shares[1], true)}};
 
 constexpr const YuvFactors& yuv_factors(const FrameFormat& format) {
   return all_yuv_factors[format.matrix == YuvMatrix::bt709 ? 1 : 0][format.full_range ? 1 : 0];

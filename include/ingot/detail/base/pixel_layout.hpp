@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 
 #include "ingot/detail/base/image.hpp"
 #include "ingot/frame.hpp"
@@ -26,28 +27,29 @@ struct Component {
 struct PixelLayout {
   /// Those of grey are one and the same. Those of RGB565 are fields of one word.
   Component components[3];
-
-  constexpr std::uint32_t planes() const { return components[2].plane + 1U; }
 };
 
-constexpr PixelLayout layout_of(PixelFormat format) {
-  constexpr PixelLayout layouts[] = {
-      {{{0, 0, 1}, {0, 0, 1}, {0, 0, 1}}},  // grey
-      {{{0, 0, 3}, {0, 1, 3}, {0, 2, 3}}},  // rgb
-      {{{0, 2, 3}, {0, 1, 3}, {0, 0, 3}}},  // bgr
-      {{{0, 0, 4}, {0, 1, 4}, {0, 2, 4}}},  // rgba
-      {{{0, 2, 4}, {0, 1, 4}, {0, 0, 4}}},  // bgra
-      {{{0, 1, 4}, {0, 2, 4}, {0, 3, 4}}},  // argb
-      {{{0, 3, 4}, {0, 2, 4}, {0, 1, 4}}},  // abgr
-      {{{0, 0, 2}, {0, 0, 2}, {0, 0, 2}}},  // rgb565
-      {{{0, 0, 2}, {0, 0, 2}, {0, 0, 2}}},  // rgb565be
-      {{{0, 0, 2}, {0, 1, 4}, {0, 3, 4}}},  // yuyv
-      {{{0, 1, 2}, {0, 0, 4}, {0, 2, 4}}},  // uyvy
-      {{{0, 0, 1}, {1, 0, 2}, {1, 1, 2}}},  // nv12
-      {{{0, 0, 1}, {1, 1, 2}, {1, 0, 2}}},  // nv21
-      {{{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}},  // i420
-  };
-  return layouts[static_cast<std::size_t>(format)];
+inline constexpr PixelLayout pixel_layouts[] = {
+    {{{0, 0, 1}, {0, 0, 1}, {0, 0, 1}}},  // grey
+    {{{0, 0, 3}, {0, 1, 3}, {0, 2, 3}}},  // rgb
+    {{{0, 2, 3}, {0, 1, 3}, {0, 0, 3}}},  // bgr
+    {{{0, 0, 4}, {0, 1, 4}, {0, 2, 4}}},  // rgba
+    {{{0, 2, 4}, {0, 1, 4}, {0, 0, 4}}},  // bgra
+    {{{0, 1, 4}, {0, 2, 4}, {0, 3, 4}}},  // argb
+    {{{0, 3, 4}, {0, 2, 4}, {0, 1, 4}}},  // abgr
+    {{{0, 0, 2}, {0, 0, 2}, {0, 0, 2}}},  // rgb565
+    {{{0, 0, 2}, {0, 0, 2}, {0, 0, 2}}},  // rgb565be
+    {{{0, 0, 2}, {0, 1, 4}, {0, 3, 4}}},  // yuyv
+    {{{0, 1, 2}, {0, 0, 4}, {0, 2, 4}}},  // uyvy
+    {{{0, 0, 1}, {1, 0, 2}, {1, 1, 2}}},  // nv12
+    {{{0, 0, 1}, {1, 1, 2}, {1, 0, 2}}},  // nv21
+    {{{0, 0, 1}, {1, 0, 1}, {2, 0, 1}}},  // i420
+};
+
+inline constexpr std::size_t pixel_format_count = std::size(pixel_layouts);
+
+constexpr const PixelLayout& layout_of(PixelFormat format) {
+  return pixel_layouts[static_cast<std::size_t>(format)];
 }
 
 constexpr bool is_rgb565(PixelFormat format) {
@@ -62,6 +64,10 @@ constexpr bool is_yuv(PixelFormat format) {
 /// Then it serves two rows as well.
 constexpr bool is_planar(PixelFormat format) {
   return format >= PixelFormat::nv12;
+}
+
+constexpr std::uint32_t plane_count(PixelFormat format) {
+  return format == PixelFormat::i420 ? 3 : is_planar(format) ? 2 : 1;
 }
 
 constexpr bool is_sound(const FrameFormat& format) {
@@ -83,7 +89,7 @@ constexpr std::uint32_t plane_row_bytes(const FrameFormat& format, std::uint32_t
 /// The size of a frame whose rows and planes are packed.
 constexpr std::uint32_t frame_bytes(const FrameFormat& format) {
   std::uint32_t bytes = 0;
-  for (std::uint32_t plane = 0; plane < layout_of(format.pixels).planes(); ++plane) {
+  for (std::uint32_t plane = 0; plane < plane_count(format.pixels); ++plane) {
     bytes += plane_height(format, plane) * plane_row_bytes(format, plane);
   }
   return bytes;
@@ -121,7 +127,7 @@ inline Result<Planes> planes_of(const Frame& frame) {
   }
   Planes planes{};
   Span<const std::byte> rest;
-  for (std::uint32_t index = 0; index < layout_of(format.pixels).planes(); ++index) {
+  for (std::uint32_t index = 0; index < plane_count(format.pixels); ++index) {
     Plane plane = frame.planes[index];
     const std::size_t row_bytes = plane_row_bytes(format, index);
     const std::size_t rows = plane_height(format, index);

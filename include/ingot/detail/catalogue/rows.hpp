@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "ingot/detail/base/image.hpp"
+#include "ingot/detail/format/camera.hpp"
 #include "ingot/detail/format/window.hpp"
 
 namespace ingot::INGOT_DETAIL::catalogue {
@@ -111,6 +112,27 @@ template <> struct Rows<schema::Op::Resize> : Sampled<schema::Resize> {};
 
 template <>
 struct Rows<schema::Op::ReadRows> : RowByRow {
+  static constexpr Sweep sweep = Sweep::in_order;
+};
+
+template <>
+struct Rows<schema::Op::Camera> : RowByRow {
+  static Range reads(const Reading& reading, Range rows) {
+    const auto& camera = reading.as<schema::Camera>();
+    if (camera.placement()->transposes()) {
+      return reading.all();
+    }
+    rows.end = std::min(rows.end, entry_count(*camera.rows()));
+    if (rows.empty()) {
+      return {};
+    }
+    const Range luma = footprints_of(camera.rows()).under(rows);
+    return {luma.begin, camera.chroma_rows() == nullptr ? luma.end : reading.input_height};
+  }
+};
+
+template <>
+struct Rows<schema::Op::CameraRows> : RowByRow {
   static constexpr Sweep sweep = Sweep::in_order;
 };
 

@@ -107,6 +107,34 @@ class CInterface {
                                      {static_cast<const std::byte*>(data), bytes}, row_stride));
   }
 
+  static ingot_status set_frame(ingot_net& net, std::size_t index, const ingot_plane* planes,
+                                std::size_t count) {
+    const Result<Camera> camera = camera_of(net, index);
+    if (!camera) {
+      return report(net, camera);
+    }
+    if (count > plane_count(camera->format.pixels)) {
+      return report(net, ErrorCode::wrong_tensor, "the frame's format has fewer planes");
+    }
+    Frame frame{camera->format, {}};
+    for (std::size_t plane = 0; plane < count; ++plane) {
+      frame.planes[plane] = {
+          {static_cast<const std::byte*>(planes[plane].data), planes[plane].bytes},
+          planes[plane].row_stride};
+    }
+    return report(net, in(net).set_frame(in(net).plan().input(index).name, frame));
+  }
+
+  static ingot_status to_frame(ingot_net& net, std::size_t index, ingot_box& box) {
+    const Result<Camera> camera = camera_of(net, index);
+    if (camera) {
+      const vision::Box mapped =
+          camera->placement.to_picture(vision::Box{box.left, box.top, box.right, box.bottom});
+      box = {mapped.left, mapped.top, mapped.right, mapped.bottom};
+    }
+    return report(net, camera);
+  }
+
   static void reset_state(ingot_net& net) {
     if (net.is_open != 0) {
       in(net).reset_state();
@@ -144,6 +172,13 @@ class CInterface {
   INGOT_NOINLINE static ingot_status check_update(ingot_net& net, Span<const std::byte> bytes) {
     const Result<Plan> plan = Net::routines().open(bytes, Checksum::verify);
     return plan ? report(net, Ports::check(*plan)) : report(net, plan);
+  }
+
+  static Result<Camera> camera_of(ingot_net& net, std::size_t index) {
+    if (net.is_open == 0) {
+      return Error(ErrorCode::unknown_tensor) << "no plan is open";
+    }
+    return in(net).plan().camera(index);
   }
 
   static Net& in(ingot_net& net) { return *std::launder(reinterpret_cast<Net*>(net.interpreter)); }

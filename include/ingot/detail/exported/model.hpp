@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 
 #include "ingot/detail/kernels/advice.hpp"
@@ -49,13 +50,15 @@ struct ExportedPort {
   std::string_view name;
   Type type;
   Source source;
+  std::optional<PixelFormat> camera = {};
 };
 using ExportedPorts = std::initializer_list<ExportedPort>;
 
 inline Status check_ports(const Ports& ports, std::string_view role, ExportedPorts exported) {
   const auto describe_port = [](Error& error, const ExportedPort& port) -> Error& {
     constexpr const char* sources[] = {"", ", external", ", in rows", ", state"};
-    return error << "'" << quotable(port.name, 60) << "' (" << name_of(port.type)
+    return error << "'" << quotable(port.name, 60) << "' ("
+                 << (port.camera ? name_of(*port.camera) : name_of(port.type))
                  << sources[static_cast<std::size_t>(port.source)] << ")";
   };
   Error error(ErrorCode::wrong_tensor);
@@ -66,8 +69,9 @@ inline Status check_ports(const Ports& ports, std::string_view role, ExportedPor
   std::size_t index = 0;
   for (const ExportedPort& wanted : exported) {
     const schema::Port& port = port_at(ports, index);
-    const ExportedPort found{text_of(port.name()), port.type(), port.source()};
-    if (found.name != wanted.name || found.type != wanted.type || found.source != wanted.source) {
+    const ExportedPort found{text_of(port.name()), port.type(), port.source(), camera_of(port)};
+    if (found.name != wanted.name || found.type != wanted.type || found.source != wanted.source ||
+        found.camera != wanted.camera) {
       describe_port(error << "the plan's " << role << " " << index << " is ", found);
       return describe_port(error << ", but this program was built for ", wanted);
     }

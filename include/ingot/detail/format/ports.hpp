@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
+#include "ingot/detail/base/pixel_layout.hpp"
 #include "ingot/detail/config/attributes.hpp"
 #include "ingot/detail/format/container.hpp"
 #include "ingot/tensor.hpp"
@@ -16,7 +18,7 @@ namespace ingot::INGOT_DETAIL {
 using Ports = flatbuffers::Vector<flatbuffers::Offset<schema::Port>>;
 
 inline constexpr std::size_t max_port_rank = 16;
-/// The interpreter object holds a pointer for each.
+/// The interpreter object holds a pointer for each. Every plane of a frame counts.
 inline constexpr std::size_t max_external_inputs = 4;
 inline constexpr std::size_t max_threads = 64;
 
@@ -41,6 +43,16 @@ inline bool in_arena(Source source) {
   return source == Source::Arena || source == Source::State;
 }
 
+inline std::optional<PixelFormat> camera_of(const schema::Port& port) {
+  return port.camera() == 0 ? std::nullopt
+                            : std::optional(static_cast<PixelFormat>(port.camera() - 1));
+}
+
+/// How many of the interpreter's pointers an external input takes.
+inline std::uint32_t pointers_for(std::optional<PixelFormat> camera) {
+  return camera ? plane_count(*camera) : 1;
+}
+
 inline TensorInfo info_of(const Ports& ports, std::size_t index) {
   if (index >= ports.size()) {
     return {};
@@ -49,12 +61,13 @@ inline TensorInfo info_of(const Ports& ports, std::size_t index) {
   return {text_of(port.name()), port.type(),       {port.shape()->data(), port.shape()->size()},
           bytes_of(port),       port.source(),     port.row_bytes(),
           port.scale(),         port.zero_point(), port.preserved(),
-          port.frame(),         port.swap_rb()};
+          port.frame(),         port.swap_rb(),    camera_of(port)};
 }
 
 inline bool is_sound(const schema::Port& port, std::uint32_t arena_bytes) {
   const std::size_t element = size_of(port.type());
-  if (element == 0 || port.shape()->size() > max_port_rank || port.source() > Source::State) {
+  if (element == 0 || port.shape()->size() > max_port_rank || port.source() > Source::State ||
+      port.camera() > pixel_format_count) {
     return false;
   }
   const std::uint32_t bytes = bytes_of(port);
@@ -72,12 +85,14 @@ inline bool verify_ports(const schema::Plan& plan, Error& error) {
   for (const schema::Port* port : *plan.inputs()) {
     sound = sound && is_sound(*port, plan.arena_bytes());
     if (port->source() == Source::External) {
-      sound = sound && port->offset() == externals++ && externals <= max_external_inputs;
+      sound = sound && port->offset() == externals;
+      externals += pointers_for(camera_of(*port));
     }
   }
   for (const schema::Port* port : *plan.outputs()) {
     sound = sound && port->source() == Source::Arena && is_sound(*port, plan.arena_bytes());
   }
+  sound = sound && externals <= max_external_inputs;
   if (!sound) {
     fail(error, ErrorCode::damaged_plan)
         << "the plan is damaged: its inputs or outputs are unsound";

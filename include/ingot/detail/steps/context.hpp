@@ -13,6 +13,7 @@ namespace ingot::internal {
 
 /// The memory that the caller has lent.
 struct Memory {
+  /// A frame has one for each plane. If its second is null, its planes follow one another.
   struct External {
     const std::byte* data;
     std::size_t row_stride;

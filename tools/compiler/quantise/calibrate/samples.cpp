@@ -143,7 +143,11 @@ bool has_state(const Graph& graph) {
 SampleSource::SampleSource(const Graph& graph, const Calibration& calibration) {
   for (const Port& port : graph.inputs) {
     if (port.source != Source::State) {
-      inputs_.push_back({port.name, graph[port.tensor].type, graph[port.tensor].shape});
+      const Tensor& tensor = graph[port.tensor];
+      inputs_.push_back({port.name, tensor.type,
+                         port.camera ? frame_shape(port.camera->format) : tensor.shape,
+                         port.camera});
+      tensor_shapes_.push_back(tensor.shape);
     }
   }
   samples_ = calibration.open(inputs_);
@@ -189,6 +193,9 @@ Calibration::Sample SampleSource::load(std::size_t sample, std::size_t input) co
   if (array.type != port.type || (array.shape != port.shape && !lacks_batch)) {
     refuse("--int8: {}: input {} is {} {}, but got {} {}", origin, quote(port.name),
            name_of(port.type), to_string(port.shape), name_of(array.type), to_string(array.shape));
+  }
+  if (port.camera) {
+    array = fit_frame(*port.camera, array.bytes, tensor_shapes_[input]);
   }
   return {std::move(origin), std::move(array)};
 }

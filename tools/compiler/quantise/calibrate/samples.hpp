@@ -41,6 +41,8 @@ class SampleSource {
   std::vector<Array> load(std::size_t sample) const;
 
   std::vector<Calibration::Input> inputs_;
+  /// The graph's, which differ from the plan's where that takes a camera's frame.
+  std::vector<Shape> tensor_shapes_;
   Calibration::Samples samples_;
   std::vector<Peaks> peaks_;
   /// In rising order.
