@@ -97,6 +97,11 @@ struct Step {
 
   schema::Op kind() const { return parameters.kind(); }
   Sweep sweep() const { return parameters.sweep(); }
+  /// Such a step should open a chain, so that its output is never whole.
+  bool takes_frame() const {
+    return kind() == schema::Op::ReadRows || kind() == schema::Op::Camera ||
+           kind() == schema::Op::CameraRows;
+  }
   std::int64_t rows() const {
     return sweep() == Sweep::whole ? 1
                                    : (sweep() == Sweep::input_rows ? inputs : outputs)[0].height;

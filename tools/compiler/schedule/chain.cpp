@@ -25,6 +25,13 @@ Fraction nearest_power_of_two(std::int64_t top, std::int64_t bottom) {
   return power;
 }
 
+/// No later member takes fewer rows at once than a turn brings. A camera's step wants many, to fill
+/// its vectors, so it waits out several turns.
+Fraction opening_rate(const Step& step, std::int64_t wanted_rows) {
+  const bool fits_frame = step.takes_frame() && step.kind() != schema::Op::ReadRows;
+  return {fits_frame ? std::min<std::int64_t>(wanted_rows, 2) : round_up(wanted_rows, step.row_multiple), 1};
+}
+
 bool share_elements(const Access& a, const Access& b) {
   if (a.buffer != b.buffer || a.end() <= b.origin || b.end() <= a.origin) {
     return false;
@@ -158,8 +165,7 @@ bool Chain::extend(std::int64_t wanted_rows) {
     return false;
   }
   Member member{&step};
-  member.rate = members_.empty() ? Fraction{round_up(wanted_rows, step.row_multiple), 1}
-                                 : rate_of(step, feeds);
+  member.rate = members_.empty() ? opening_rate(step, wanted_rows) : rate_of(step, feeds);
   constexpr std::int64_t largest_term = detail::max_chain_turns;
   if (std::max(member.rate.top / step.rows(), member.rate.bottom) > largest_term) {
     return false;

@@ -16,19 +16,14 @@ constexpr std::array byte_prices{1e6, 32.0, 4.0, 1.0, 0.25, 1.0 / 32};
 /// Makes a schedule that holds a camera's whole frame the last resort.
 constexpr double whole_frame_cycles = 1e15;
 
-bool takes_frame(const Step& step) {
-  return step.kind() == schema::Op::ReadRows || step.kind() == schema::Op::Camera ||
-         step.kind() == schema::Op::CameraRows;
-}
-
 bool gains_from_cache(const Program& program, const Step& step) {
   const Target& target = *program.target;
-  return takes_frame(step) ||
+  return step.takes_frame() ||
          (!target.is_microcontroller() && 16 * step.outputs[0].bytes() > target.memory.cache_bytes);
 }
 
 bool holds_whole_frame(const Step& step, const Footprint& footprint) {
-  return takes_frame(step) && footprint.rings.count(step.outputs[0].buffer) == 0;
+  return step.takes_frame() && footprint.rings.count(step.outputs[0].buffer) == 0;
 }
 
 /// Numbers the tensors that pass between members, so that opening a plan can follow them.

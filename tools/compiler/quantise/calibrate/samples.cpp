@@ -94,6 +94,7 @@ class Sequence {
   static const Graph& watching(Graph& graph, const std::vector<TensorId>& watched) {
     for (Port& port : graph.inputs) {
       port.source = Source::Arena;
+      port.camera.reset();
     }
     for (const TensorId id : watched) {
       graph.outputs.push_back({"", id});
