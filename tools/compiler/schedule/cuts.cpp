@@ -18,12 +18,12 @@ constexpr double whole_frame_cycles = 1e15;
 
 bool gains_from_cache(const Program& program, const Step& step) {
   const Target& target = *program.target;
-  return step.kind() == schema::Op::ReadRows ||
+  return step.takes_frame() ||
          (!target.is_microcontroller() && 16 * step.outputs[0].bytes() > target.memory.cache_bytes);
 }
 
 bool holds_whole_frame(const Step& step, const Footprint& footprint) {
-  return step.kind() == schema::Op::ReadRows && footprint.rings.count(step.outputs[0].buffer) == 0;
+  return step.takes_frame() && footprint.rings.count(step.outputs[0].buffer) == 0;
 }
 
 /// Numbers the tensors that pass between members, so that opening a plan can follow them.
