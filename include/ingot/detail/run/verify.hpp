@@ -39,7 +39,10 @@ inline bool is_in_bounds(const schema::Step& step, const schema::Plan& plan) {
            (step.schedule() != nullptr || operand.rows_held() == operand.height());
   };
   for (const schema::Operand* input : *step.inputs()) {
-    if (!is_sound(*input)) {
+    // No other step knows that a frame's planes may lie apart.
+    if (!is_sound(*input) ||
+        (input->space() == schema::Space::External && step.op_type() != schema::Op::Camera &&
+         port_at(*plan.inputs(), input->offset()).camera() != 0)) {
       return false;
     }
   }

@@ -104,10 +104,13 @@ struct Step<schema::Op::Camera> : StepDefaults {
     const FrameFormat format = format_of(operands.plan, camera);
     const schema::Operand& frame = operands.input(0);
     const std::uint32_t row_bytes = plane_row_bytes(format, 0);
+    const bool is_external =
+        port_at(*operands.plan.inputs(), camera.input()).source() == Source::External;
     return frame.type() == Type::UInt8 && frame.pixel_stride() == frame.channels() &&
            frame.rows_held() == frame.height() && frame.width() * frame.channels() == row_bytes &&
            frame.height() == frame_bytes(format) / row_bytes &&
-           (frame.space() != schema::Space::External || frame.offset() == camera.input());
+           (frame.space() == schema::Space::External) == is_external &&
+           (!is_external || frame.offset() == camera.input());
   }
 
   static bool run(const StepContext& context, Range rows) {
