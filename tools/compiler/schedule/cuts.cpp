@@ -26,6 +26,16 @@ bool holds_whole_frame(const Step& step, const Footprint& footprint) {
   return step.kind() == schema::Op::ReadRows && footprint.rings.count(step.outputs[0].buffer) == 0;
 }
 
+/// The stretch's cycles, and a fine for each byte of what the caution avoids.
+double price_of(const Stretch& stretch, std::int64_t peak_bytes, Caution caution) {
+  constexpr double fine = 1000;
+  std::int64_t bytes = caution == Caution::none ? 0 : stretch.drift_bytes;
+  if (caution == Caution::crowding) {
+    bytes += std::max<std::int64_t>(stretch.peak_bytes - peak_bytes / 4 * 3, 0);
+  }
+  return stretch.cycles + fine * static_cast<double>(bytes);
+}
+
 /// Numbers the tensors that pass between members, so that opening a plan can follow them.
 void link(const Chain& chain, Program& program) {
   std::map<std::tuple<BufferId, std::int64_t, std::int64_t, std::int64_t>, std::uint16_t> links;
@@ -91,8 +101,9 @@ void Cuts::add_chains(std::size_t first, std::size_t roominess) {
     const double waiting = holds_whole_frame(program_.steps[first], footprint)
                                ? whole_frame_cycles
                                : waiting_cycles(chain, footprint);
+    const std::int64_t drift = footprint.overlap ? footprint.overlap->gap : 0;
     stretches_.push_back(
-        {first, chain.end(), roominess, computing + waiting, footprint.peak_bytes});
+        {first, chain.end(), roominess, computing + waiting, footprint.peak_bytes, drift});
   }
 }
 
@@ -107,14 +118,14 @@ std::int64_t Cuts::least_peak() const {
   return least.back();
 }
 
-std::optional<std::vector<Stretch>> Cuts::fastest(std::int64_t peak_bytes) const {
+std::optional<std::vector<Stretch>> Cuts::fastest(std::int64_t peak_bytes, Caution caution) const {
   std::vector<double> cycles(program_.steps.size() + 1, std::numeric_limits<double>::infinity());
   std::vector<const Stretch*> last(cycles.size());
   cycles.front() = 0;
   for (const Stretch& stretch : stretches_) {
-    if (stretch.peak_bytes <= peak_bytes &&
-        cycles[stretch.first] + stretch.cycles < cycles[stretch.end]) {
-      cycles[stretch.end] = cycles[stretch.first] + stretch.cycles;
+    const double total = cycles[stretch.first] + price_of(stretch, peak_bytes, caution);
+    if (stretch.peak_bytes <= peak_bytes && total < cycles[stretch.end]) {
+      cycles[stretch.end] = total;
       last[stretch.end] = &stretch;
     }
   }

@@ -17,6 +17,18 @@ struct Stretch {
   std::optional<std::size_t> roominess;
   double cycles = 0;
   std::int64_t peak_bytes = 0;
+  /// How far below an input its result must start, if it slides over one.
+  std::int64_t drift_bytes = 0;
+};
+
+/// What a schedule avoids even at some cost in time, because its buffers would pack badly.
+enum class Caution : std::uint8_t {
+  none,
+  /// Results that start below the inputs which they slide over. A run of them creeps down the
+  /// arena, and splits the room that each stretch's peak counts on.
+  drift,
+  /// Those, and stretches that come near the peak.
+  crowding,
 };
 
 /// Every stretch that a program's steps can form, from which schedules are put together.
@@ -27,8 +39,9 @@ class Cuts {
 
   /// The least that the largest stretch can take.
   std::int64_t least_peak() const;
-  /// The fastest stretches that cover the program, if those within that peak can.
-  std::optional<std::vector<Stretch>> fastest(std::int64_t peak_bytes) const;
+  /// The fastest stretches that cover the program with that caution, if those within the peak can.
+  std::optional<std::vector<Stretch>> fastest(std::int64_t peak_bytes,
+                                              Caution caution = Caution::none) const;
   /// A copy of the program with its chains, rings and overlaps set.
   Program apply(const std::vector<Stretch>& stretches) const;
 

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
+#include <tuple>
 #include <utility>
 #include <vector>
+
+#include "compiler/schedule/order.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -38,52 +42,102 @@ std::vector<std::int64_t> peak_bounds(std::int64_t least, std::int64_t limit) {
   return bounds;
 }
 
-}  // namespace
-
-Program Search::measured(const Stretches& stretches) const {
-  Program program = cuts_.apply(stretches);
+Program measured(const Cuts& cuts, const Stretches& stretches, ArenaSize arena_size) {
+  Program program = cuts.apply(stretches);
   program.cycles = cycles_of(stretches);
-  program.arena_bytes = arena_size_(program);
+  program.arena_bytes = arena_size(program);
   return program;
 }
 
-Program Search::fastest() const {
-  return measured(*cuts_.fastest(std::numeric_limits<std::int64_t>::max()));
-}
-
-Program Search::smallest() const {
-  // Schedules with a slightly larger estimate may pack better, so several are measured.
-  const std::int64_t least = cuts_.least_peak();
-  Program best = measured(*cuts_.fastest(least));
-  const std::int64_t waste = best.arena_bytes - least;
-  constexpr std::int64_t attempts = 6;
-  std::int64_t peak = least;
-  for (std::int64_t attempt = 1; attempt <= attempts && waste > 0; ++attempt) {
-    const Stretches stretches = *cuts_.fastest(least + waste * attempt / attempts);
-    if (std::exchange(peak, peak_of(stretches)) == peak_of(stretches)) {
-      continue;
-    }
-    if (Program other = measured(stretches); other.arena_bytes <= best.arena_bytes) {
-      best = std::move(other);
-    }
-  }
-  return best;
-}
-
-std::optional<Program> Search::fastest_that_fits(std::int64_t limit, double cycles) const {
-  std::vector<std::int64_t> bounds = peak_bounds(cuts_.least_peak(), limit);
+std::optional<Program> fastest_within(const Cuts& cuts, std::int64_t limit, double cycles,
+                                      ArenaSize arena_size) {
+  std::vector<std::int64_t> bounds = peak_bounds(cuts.least_peak(), limit);
   while (!bounds.empty()) {
-    const Stretches stretches = *cuts_.fastest(bounds.back());
+    const Stretches stretches = *cuts.fastest(bounds.back());
     if (cycles_of(stretches) >= cycles) {
       break;
     }
-    if (Program program = measured(stretches); program.arena_bytes <= limit) {
+    if (Program program = measured(cuts, stretches, arena_size); program.arena_bytes <= limit) {
       return program;
     }
     // Every bound down to its own peak gives this schedule again.
     bounds.erase(std::lower_bound(bounds.begin(), bounds.end(), peak_of(stretches)), bounds.end());
   }
   return std::nullopt;
+}
+
+/// Keeps the schedule with the smallest arena, and of equals the fastest.
+class Smallest {
+ public:
+  explicit Smallest(ArenaSize arena_size) : arena_size_(arena_size) {}
+
+  std::optional<Program> best;
+
+  void search(const Cuts& cuts, Caution caution) {
+    const std::int64_t least = cuts.least_peak();
+    if (best && best->arena_bytes <= least) {
+      return;
+    }
+    consider(cuts, *cuts.fastest(least, caution));
+    // Schedules with a slightly larger estimate may pack better, so several are measured.
+    const std::int64_t waste = best->arena_bytes - least;
+    const std::int64_t attempts = caution == Caution::none ? 6 : 3;
+    for (std::int64_t attempt = 1; attempt <= attempts && waste > 0; ++attempt) {
+      consider(cuts, *cuts.fastest(least + waste * attempt / attempts, caution));
+    }
+  }
+
+ private:
+  void consider(const Cuts& cuts, const Stretches& stretches) {
+    if (!seen_.emplace(&cuts, peak_of(stretches), cycles_of(stretches)).second) {
+      return;
+    }
+    Program other = measured(cuts, stretches, arena_size_);
+    if (!best ||
+        std::pair(other.arena_bytes, other.cycles) < std::pair(best->arena_bytes, best->cycles)) {
+      best = std::move(other);
+    }
+  }
+
+  ArenaSize arena_size_;
+  std::set<std::tuple<const Cuts*, std::int64_t, double>> seen_;
+};
+
+}  // namespace
+
+Search::Search(const Program& program, bool saves_memory, ArenaSize arena_size)
+    : postponed_(saves_memory ? with_steps_postponed(program) : std::nullopt),
+      arena_size_(arena_size) {
+  orders_.emplace_back(program, saves_memory);
+  if (postponed_) {
+    orders_.emplace_back(*postponed_, saves_memory);
+  }
+}
+
+Program Search::fastest() const {
+  const Cuts& cuts = orders_.front();
+  return measured(cuts, *cuts.fastest(std::numeric_limits<std::int64_t>::max()), arena_size_);
+}
+
+Program Search::smallest() const {
+  Smallest smallest(arena_size_);
+  for (const Caution caution : {Caution::none, Caution::drift, Caution::crowding}) {
+    for (const Cuts& cuts : orders_) {
+      smallest.search(cuts, caution);
+    }
+  }
+  return std::move(*smallest.best);
+}
+
+std::optional<Program> Search::fastest_that_fits(std::int64_t limit, double cycles) const {
+  std::optional<Program> best;
+  for (const Cuts& cuts : orders_) {
+    if (std::optional<Program> faster =
+            fastest_within(cuts, limit, best ? best->cycles : cycles, arena_size_)) {
+      best = std::move(faster);
+    }
+  }
+  return best;
 }
 
 }  // namespace ingot::compiler

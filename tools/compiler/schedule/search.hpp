@@ -13,9 +13,10 @@ namespace ingot::compiler {
 /// result has its `cycles` and `arena_bytes` set.
 class Search {
  public:
-  /// Unless `saves_memory`, leaves out the chains that cannot save time.
-  Search(const Program& program, bool saves_memory, ArenaSize arena_size)
-      : cuts_(program, saves_memory), arena_size_(arena_size) {}
+  /// Unless `saves_memory`, keeps the steps' order and leaves out the chains that cannot save time.
+  Search(const Program& program, bool saves_memory, ArenaSize arena_size);
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
 
   Program fastest() const;
   Program smallest() const;
@@ -25,9 +26,9 @@ class Search {
   std::optional<Program> fastest_that_fits(std::int64_t limit, double cycles) const;
 
  private:
-  Program measured(const std::vector<Stretch>& stretches) const;
-
-  Cuts cuts_;
+  std::optional<Program> postponed_;
+  /// Those of the program as it is, and then those of `postponed_`.
+  std::vector<Cuts> orders_;
   ArenaSize arena_size_;
 };
 
