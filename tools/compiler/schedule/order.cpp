@@ -82,12 +82,12 @@ Indices postponed_order(const Program& program) {
   const std::vector<Indices> prerequisites = prerequisites_of(program);
   const std::vector<Lifetime> lifetimes = lifetimes_of(program);
   const std::size_t end = first_state_update(program);
-  // A step that can wait shares the place of the earliest that needs it. A camera's rows stay
-  // first.
+  // A step that can wait shares the place of the earliest that needs it.
   Indices places(program.steps.size());
   std::iota(places.begin(), places.end(), 0);
   Indices latest(program.steps.size(), end);
   for (std::size_t index = end; index-- > 0;) {
+    // Cuts look for a camera's rows at the start of a chain.
     if (program.steps[index].kind() != schema::Op::ReadRows &&
         can_wait(program, lifetimes, index, latest[index])) {
       places[index] = latest[index];
