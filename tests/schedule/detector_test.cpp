@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "ingot/plan.hpp"
 #include "support/noise_samples.hpp"
 #include "support/sketch.hpp"
 
@@ -53,13 +54,11 @@ TEST_CASE("YuNet-n at 320 x 320 takes 161 KiB on a Cortex-M4") {
   options.int8->insists = true;
   options.int8_io = true;
   options.removes_channels = false;
-  const Graph graph = yunet_layers();
-  const Outcome fastest = run(graph, options);
-
   options.goal = Goal::memory;
-  const Outcome smallest = run(graph, options);
-  CHECK(smallest.arena_bytes <= 161 * 1024);
-  CHECK(has_same_bytes(smallest, fastest));
+  const AlignedBytes bytes = compile_graph(yunet_layers(), options).plan;
+  const auto plan = Plan::open(bytes);
+  REQUIRE(static_cast<bool>(plan));
+  CHECK(plan->arena_bytes() <= 161 * 1024);
 }
 
 }  // namespace

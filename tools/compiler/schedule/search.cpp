@@ -66,7 +66,13 @@ std::optional<Program> fastest_within(const Cuts& cuts, std::int64_t limit, doub
   return std::nullopt;
 }
 
-/// Keeps the schedule with the smallest arena, and of equals the fastest.
+/// Of equal arenas, the faster counts as the smaller.
+bool is_smaller(const Program& a, const Program& b) {
+  return std::pair(a.arena_bytes, a.cycles) < std::pair(b.arena_bytes, b.cycles);
+}
+
+/// Keeps the schedule with the smallest arena. Those without caution must be searched first, as
+/// they set the time that a cautious one may take.
 class Smallest {
  public:
   explicit Smallest(ArenaSize arena_size) : arena_size_(arena_size) {}
@@ -78,28 +84,32 @@ class Smallest {
     if (best && best->arena_bytes <= least) {
       return;
     }
-    consider(cuts, *cuts.fastest(least, caution));
+    consider(cuts, least, caution);
     // Schedules with a slightly larger estimate may pack better, so several are measured.
     const std::int64_t waste = best->arena_bytes - least;
     const std::int64_t attempts = caution == Caution::none ? 6 : 3;
     for (std::int64_t attempt = 1; attempt <= attempts && waste > 0; ++attempt) {
-      consider(cuts, *cuts.fastest(least + waste * attempt / attempts, caution));
+      consider(cuts, least + waste * attempt / attempts, caution);
     }
   }
 
  private:
-  void consider(const Cuts& cuts, const Stretches& stretches) {
-    if (!seen_.emplace(&cuts, peak_of(stretches), cycles_of(stretches)).second) {
+  void consider(const Cuts& cuts, std::int64_t peak_bytes, Caution caution) {
+    const Stretches stretches = *cuts.fastest(peak_bytes, caution);
+    const bool is_too_slow = caution != Caution::none && cycles_of(stretches) > most_cycles_;
+    if (is_too_slow || !seen_.emplace(&cuts, peak_of(stretches), cycles_of(stretches)).second) {
       return;
     }
     Program other = measured(cuts, stretches, arena_size_);
-    if (!best ||
-        std::pair(other.arena_bytes, other.cycles) < std::pair(best->arena_bytes, best->cycles)) {
+    if (!best || is_smaller(other, *best)) {
+      constexpr double tolerance = 1.02;
+      most_cycles_ = caution == Caution::none ? tolerance * other.cycles : most_cycles_;
       best = std::move(other);
     }
   }
 
   ArenaSize arena_size_;
+  double most_cycles_ = 0;
   std::set<std::tuple<const Cuts*, std::int64_t, double>> seen_;
 };
 

@@ -19,6 +19,7 @@ class Search {
   Search& operator=(const Search&) = delete;
 
   Program fastest() const;
+  /// Tighter packing may cost it 2% in time.
   Program smallest() const;
 
   /// The fastest whose arena is within the limit, if it takes fewer than `cycles`. Whatever one
