@@ -249,6 +249,21 @@ def requantisations():
     yield on_bytes("sums", 6).integer_conv(14, (3, 3), 2, **pads(1))
 
 
+def cameras():
+    """Each way of blending: by rows, fields and planes; few taps and many; turned, and in rows."""
+    for name, channels, camera in [
+        ("nv12", 3, "nv12:62x36 --external-input=x"),
+        ("i420", 3, "i420:44x90 --camera-rows --fit=crop --bt709"),
+        ("uyvy", 3, "uyvy:54x70 --rotate=270 --full-range"),
+        ("luma", 1, "yuyv:200x150 --camera-rows"),
+        ("rgb565", 3, "rgb565:141x50 --mirror --fit=stretch"),
+        ("rgb565be", 1, "rgb565be:45x33 --camera-rows"),
+        ("bgra", 3, "bgra:13x11 --rotate=180"),
+    ]:
+        flags = "--frame", "--mean=128", "--scale=0.02", *f"--camera={camera}".split()
+        yield Network(f"camera_{name}", channels, 18, 21, *flags).conv(5, (2, 2))
+
+
 def every_network():
     return [
         keyword_spotter(),

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from cases import Case, hold
-from networks import SMALL, every_network, keyword_spotter, residual_network
+from networks import SMALL, cameras, every_network, keyword_spotter, residual_network
 from wide_networks import every_wide_network
 
 from platforms.measure.cortex_m import TARGETS, Firmware
@@ -27,6 +27,11 @@ def cases(tmp_path_factory):
 def wide_cases(tmp_path_factory):
     networks = every_wide_network()
     return {each.name: Case(each, tmp_path_factory.mktemp(each.name)) for each in networks}
+
+
+@pytest.fixture(scope="module")
+def camera_cases(tmp_path_factory):
+    return {each.name: Case(each, tmp_path_factory.mktemp(each.name)) for each in cameras()}
 
 
 @pytest.fixture(scope="module", params=TARGETS)
@@ -60,8 +65,8 @@ def image(images, target):
     return images[target]
 
 
-def test_the_networks_would_show_a_wrong_byte(cases, wide_cases):
-    for name, case in (cases | wide_cases).items():
+def test_the_networks_would_show_a_wrong_byte(cases, wide_cases, camera_cases):
+    for name, case in (cases | wide_cases | camera_cases).items():
         (output,) = case.expected
         assert output.dtype in (np.int8, np.int16, np.int32), name
         assert len(np.unique(output)) >= min(output.size // 3, 40), name
@@ -89,6 +94,15 @@ def test_int16_convolutions_give_the_hosts_bytes(target, image, wide_cases, goal
         assert outcome.outputs == case.outputs, name
         instructions += outcome.figures["instructions"]
     hold(target, f"int16_convolutions_for_{goal}", {"instructions": instructions})
+
+
+def test_a_cameras_frame_gives_the_hosts_bytes(target, image, camera_cases):
+    instructions = 0
+    for name, case in camera_cases.items():
+        outcome = image.run(case.inputs, case.plan(target, *SMALL)[0])
+        assert outcome.outputs == case.outputs, name
+        instructions += outcome.figures["instructions"]
+    hold(target, "cameras", {"instructions": instructions})
 
 
 @pytest.mark.parametrize("other", ["cortex-m0", "cortex-m4", "cortex-m55", "avx2"])

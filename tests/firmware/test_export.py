@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from cases import Case
-from networks import keyword_spotter
+from networks import cameras, keyword_spotter
 
 from platforms.measure.cortex_m import require_self_contained
 from platforms.measure.trial import ROOT, call
@@ -60,6 +60,44 @@ def test_one_command_builds_firmware_in_c(ingot, tmp_path, target, board, flags)
     require_self_contained(Path("image.elf"))
     emulator = f"qemu-system-arm -M {board} -nic none -display none -monitor none -serial null"
     call(*emulator.split(), "-semihosting", "-kernel", "image.elf")
+
+
+CAMERA_PROGRAM = """
+#include <string.h>
+#include "door.h"
+
+static const unsigned char frame[] = {%s};
+static const unsigned char expected[] = {%s};
+static _Alignas(INGOT_ARENA_ALIGNMENT) unsigned char arena[DOOR_ARENA_BYTES];
+static unsigned char chroma[18][64];
+static ingot_net net;
+
+#define CHECK(condition) if (!(condition)) return __LINE__
+
+int main(void) {
+  const ingot_plane planes[] = {{frame, 62 * 36, 0}, {chroma, sizeof chroma, 64}, {frame, 1, 0}};
+  ingot_box area = {0, 0, 21, 7};
+  for (int row = 0; row < 18; ++row) memcpy(chroma[row], frame + (36 + row) * 62, 62);
+  CHECK(door_set_frame(&net, 0, planes, 2) != INGOT_OK);
+  CHECK(door_open(&net, arena, sizeof arena) == INGOT_OK);
+  CHECK(door_set_frame(&net, 0, planes, 1) == INGOT_WRONG_TENSOR && strstr(net.error, "plane 1"));
+  CHECK(door_set_frame(&net, 0, planes, 3) == INGOT_WRONG_TENSOR);
+  CHECK(door_set_frame(&net, 0, planes, 2) == INGOT_OK && door_run(&net, NULL) == INGOT_OK);
+  CHECK(door_to_frame(&net, 1, &area) == INGOT_UNKNOWN_TENSOR);
+  CHECK(door_to_frame(&net, 0, &area) == INGOT_OK);
+  CHECK((int)(area.right + 0.5F) == 62 && (int)(area.bottom + 0.5F) == 21);
+  return memcmp(door_output(&net, 0).data, expected, sizeof expected);
+}
+"""
+
+
+def test_c_gives_a_frame_in_planes_and_maps_boxes_back(ingot, tmp_path):
+    case = Case(next(cameras()), tmp_path)
+    ingot.call("export", case.plan("cortex-m4")[0], "-o", "out", "--name", "door")
+    arrays = (",".join(map(str, values)) for values in (case.inputs, case.outputs))
+    Path("main.c").write_text(CAMERA_PROGRAM % tuple(arrays))
+    call(*"c++ -std=c++17 -DINGOT_PORTABLE -I out out/door.cpp -x c main.c -o door".split())
+    call("./door")
 
 
 NAMES = [

@@ -199,6 +199,13 @@ SCHEDULES = {
     "frame": "--frame --mean 124,116,104 --scale 0.03 --external-input x0",
     "camera": "--frame --camera-rows --optimize memory",
 }
+CAMERAS = {
+    "nv12": "nv12:44x26 --external-input x0 --threads 2",
+    "i420": "i420:36x50 --fit crop --camera-rows",
+    "yuyv": "yuyv:34x40 --rotate 90",
+    "rgb565": "rgb565be:41x9 --mirror --fit stretch --camera-rows",
+    "bgra": "bgra:9x7 --rotate 180 --external-input x0",
+}
 OTHERS = {
     "product": lambda n: n.MatMul(n.input(2, n.side, 5), n.input(5, 19)),
     "integer_product": lambda n: n.MatMulInteger(
@@ -260,6 +267,10 @@ def recipes(side):
         net = Net(side)
         outputs = build(net)
         yield name, net.model([outputs] if isinstance(outputs, str) else outputs), threads
+    for name, camera in CAMERAS.items():
+        net = Net(3 * side)
+        model = net.model([net.Conv(net.planes(), net.noise(2, 3, 3, 3))])
+        yield f"camera_{name}", model, f"--frame --optimize memory --camera={camera}"
     net = Net(side)
     total = net.Add(net.input(5), net.input(5))
     yield "state", net.model([total, net.Neg(total)]), f"--state x1={total}"

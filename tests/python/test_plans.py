@@ -25,11 +25,26 @@ import pytest
             {"frame": module.Frame([1, 2, 3], 0.5, swap_rb=True), "camera_rows": True},
             "--frame --mean 1,2,3 --scale 0.5 --swap-rb --camera-rows",
         ),
+        (
+            {"frame": module.Frame(camera=module.Camera("nv21", 64, 48, 90, True, "crop", True))},
+            "--frame --camera nv21:64x48 --rotate 90 --mirror --fit crop --full-range",
+        ),
     ],
 )
 def test_the_plan_is_the_commands_byte_for_byte(ingot, net, arguments, options):
     expected = Path(ingot.compile(net.model, *options.split())).read_bytes()
     assert bytes(module.compile(net.model, **arguments)) == expected
+
+
+def test_boxes_and_points_map_back_to_the_cameras_frame(net):
+    # Upright it is 48 x 40, which is twice the model's 24 x 20.
+    camera = module.Camera("yuyv", 40, 48, rotate=90)
+    plan = module.compile(net.model, frame=module.Frame(camera=camera))
+    assert plan.inputs[0].shape == (1, 48, 40, 2)
+    assert plan.to_frame([[1, 2, 3, 5]]).tolist() == [[4, 42, 10, 46]]
+    assert plan.to_frame([1, 2]).tolist() == [4, 46]
+    with pytest.raises(module.Error, match="not compiled with --camera"):
+        module.compile(net.model).to_frame([1, 2])
 
 
 @pytest.mark.filterwarnings("ignore::ingot.PerformanceWarning")

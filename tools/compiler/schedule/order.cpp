@@ -88,8 +88,7 @@ Indices postponed_order(const Program& program) {
   Indices latest(program.steps.size(), end);
   for (std::size_t index = end; index-- > 0;) {
     // Cuts look for a camera's rows at the start of a chain.
-    if (program.steps[index].kind() != schema::Op::ReadRows &&
-        can_wait(program, lifetimes, index, latest[index])) {
+    if (!program.steps[index].takes_frame() && can_wait(program, lifetimes, index, latest[index])) {
       places[index] = latest[index];
     }
     for (const std::size_t earlier : prerequisites[index]) {

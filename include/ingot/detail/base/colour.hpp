@@ -2,7 +2,6 @@
 
 // The one rule that turns a frame's samples into bytes of colour, on every target.
 
-#include <algorithm>
 #include <cstdint>
 
 #include "ingot/detail/config/attributes.hpp"
@@ -22,7 +21,7 @@ constexpr int blend_of(int sample) {
   return blend_start + sample * blend_one;
 }
 
-constexpr std::uint8_t byte_of_blend(int blend) {
+INGOT_INLINE constexpr std::uint8_t byte_of_blend(int blend) {
   return static_cast<std::uint8_t>((blend - blend_start + blend_one / 2) >> blend_bits);
 }
 
@@ -33,7 +32,7 @@ constexpr std::int16_t colour_factor(double factor) {
   return static_cast<std::int16_t>(factor * 8192 + (factor < 0 ? -0.5 : 0.5));
 }
 
-constexpr int colour_term(int blend, int factor) {
+INGOT_INLINE constexpr int colour_term(int blend, int factor) {
   return blend * factor >> 15;
 }
 
@@ -42,8 +41,10 @@ constexpr std::int16_t colour_bias(double level) {
   return static_cast<std::int16_t>((level + 0.5) * (1 << colour_bits) + 1);
 }
 
-constexpr std::uint8_t byte_of_colour(int sum) {
-  return static_cast<std::uint8_t>(std::clamp(sum >> colour_bits, 0, 255));
+INGOT_INLINE constexpr std::uint8_t byte_of_colour(int sum) {
+  const int level = sum >> colour_bits;
+  const int floored = level < 0 ? 0 : level;
+  return static_cast<std::uint8_t>(floored > 255 ? 255 : floored);
 }
 
 struct YuvFactors {
@@ -98,7 +99,7 @@ INGOT_INLINE constexpr Rgb rgb_of_yuv(const YuvFactors& factors, int y, int u, i
           byte_of_colour(grey + colour_term(u, factors.blue_of_u))};
 }
 
-constexpr std::uint8_t grey_of_luma(const YuvFactors& factors, int y) {
+INGOT_INLINE constexpr std::uint8_t grey_of_luma(const YuvFactors& factors, int y) {
   return byte_of_colour(factors.bias + colour_term(y, factors.luma));
 }
 
@@ -107,7 +108,7 @@ inline constexpr std::int16_t grey_bias = colour_bias(128);
 inline constexpr std::int16_t grey_factors[3] = {colour_factor(0.299), colour_factor(0.587),
                                                  colour_factor(0.114)};
 
-constexpr std::uint8_t grey_of_rgb(int red, int green, int blue) {
+INGOT_INLINE constexpr std::uint8_t grey_of_rgb(int red, int green, int blue) {
   return byte_of_colour(grey_bias + colour_term(red, grey_factors[0]) +
                         colour_term(green, grey_factors[1]) + colour_term(blue, grey_factors[2]));
 }

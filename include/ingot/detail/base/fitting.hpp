@@ -27,25 +27,26 @@ struct Fitting {
   std::uint32_t channels = 3;
 
   /// How many components the output needs.
-  std::uint32_t components() const {
+  INGOT_INLINE std::uint32_t components() const {
     return format.pixels == PixelFormat::grey || (is_yuv(format.pixels) && channels == 1) ? 1 : 3;
   }
   std::size_t table_of(std::uint32_t component) const {
     return is_yuv(format.pixels) && component != 0 ? 1 : 0;
   }
 
-  /// The bytes of a plane's rows that lie under those entries of `columns`; empty if it is unused.
+  /// The bytes of a plane's rows that lie under those entries of `columns`.
   Range bytes_under(std::uint32_t plane, Range entries) const {
-    Range bytes{~0U, 0};
-    for (std::uint32_t index = 0; index < components(); ++index) {
-      if (const Component component = layout_of(format.pixels).components[index];
-          component.plane == plane) {
-        const Range samples = columns[table_of(index)].under(entries);
-        bytes = {std::min(bytes.begin, samples.begin * component.step),
-                 std::max(bytes.end, samples.end * component.step)};
-      }
+    const Component* const all = layout_of(format.pixels).components;
+    const auto bytes_of = [&](std::size_t table) INGOT_LAMBDA {
+      const Range samples = columns[table].under(entries);
+      return Range{samples.begin * all[table].step, samples.end * all[table].step};
+    };
+    const Range bytes = bytes_of(plane == 0 ? 0 : 1);
+    if (!is_yuv(format.pixels) || is_planar(format.pixels)) {
+      return bytes;
     }
-    return bytes;
+    const Range chroma = bytes_of(1);
+    return {std::min(bytes.begin, chroma.begin), std::max(bytes.end, chroma.end)};
   }
 };
 

@@ -37,7 +37,7 @@ struct Footprints {
   }
 
   /// The samples under some pixels, of which there must be one.
-  Range under(Range pixels) const {
+  INGOT_INLINE Range under(Range pixels) const {
     const std::uint32_t one = first_of(entry(pixels.begin));
     const std::uint32_t other = first_of(entry(pixels.end - 1));
     return {std::min(one, other), std::max(one, other) + taps};

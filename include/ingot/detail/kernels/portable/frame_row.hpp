@@ -54,16 +54,10 @@ class OneRow {
   INGOT_NOINLINE void blend_fields(const RowTaps& taps, std::uint32_t words, bool is_big_endian,
                                    std::uint32_t /*lane*/) {
     line_ = window_;
-    if (words == 1) {
-      blend_fields<std::uint16_t, false>(taps, 0, words, is_big_endian);
-      return;
-    }
-    // The last pair may overlap the one before it.
-    for (std::uint32_t at = 0; at < words; at += 2) {
-      is_big_endian
-          ? blend_fields<std::uint32_t, true>(taps, std::min(at, words - 2), words, true)
-          : blend_fields<std::uint32_t, true>(taps, std::min(at, words - 2), words, false);
-    }
+    const std::uint32_t pairs = words / 2;
+    is_big_endian ? blend_fields<std::uint32_t>(taps, {0, 2 * pairs}, words, true)
+                  : blend_fields<std::uint32_t>(taps, {0, 2 * pairs}, words, false);
+    blend_fields<std::uint16_t>(taps, {2 * pairs, words}, words, is_big_endian);
   }
 
   /// Comes between filling so many bytes of so many lanes, and blending across them.
@@ -161,35 +155,41 @@ class OneRow {
     }
   }
 
-  template <class Words, bool is_pair>
-  INGOT_INLINE void blend_fields(const RowTaps& taps, std::uint32_t at, std::uint32_t words,
+  /// `Words` holds one or two.
+  template <class Words>
+  INGOT_INLINE void blend_fields(const RowTaps& taps, Range part, std::size_t words,
                                  bool is_big_endian) {
-    std::uint32_t red = 0;
-    std::uint32_t green = 0;
-    std::uint32_t blue = 0;
-    const std::uint8_t* row = taps.first + std::size_t{2} * at;
-    for (std::uint32_t tap = 0; tap < taps.count; ++tap) {
-      std::uint32_t pair = load<Words>(row + tap * taps.row_stride);
-      if (is_big_endian) {
-        pair = (pair >> 8U & 0xFF * both_halves) | (pair << 8U & 0xFF00 * both_halves);
+    constexpr std::size_t step = sizeof(Words) / 2;
+    const std::size_t row_stride = taps.row_stride;
+    const std::uint8_t* const last_weight = taps.weights + taps.count - 1;
+    for (std::size_t at = part.begin; at != part.end; at += step) {
+      std::uint32_t sums[3] = {};
+      const std::uint8_t* row = taps.first + 2 * at;
+      for (const std::uint8_t* weight = taps.weights;; ++weight, row += row_stride) {
+        std::uint32_t pair = load<Words>(row);
+        if (is_big_endian) {
+          // The halves change places too, and change back when they are stored.
+          pair = __builtin_bswap32(pair);
+        }
+        sums[0] += (pair >> 11U & 31 * both_halves) * *weight;
+        sums[1] += (pair >> 5U & 63 * both_halves) * *weight;
+        sums[2] += (pair & 31 * both_halves) * *weight;
+        if (weight == last_weight) {
+          break;
+        }
       }
-      const std::uint32_t weight = taps.weights[tap];
-      red += (pair >> 11U & 31 * both_halves) * weight;
-      green += (pair >> 5U & 63 * both_halves) * weight;
-      blue += (pair & 31 * both_halves) * weight;
-    }
-    store_fields<5, is_pair>(red, window_ + at);
-    store_fields<6, is_pair>(green, window_ + words + at);
-    store_fields<5, is_pair>(blue, window_ + std::size_t{2} * words + at);
-  }
-
-  /// `byte_of_fields` for both halves.
-  template <int bits, bool is_pair>
-  INGOT_INLINE static void store_fields(std::uint32_t sums, std::uint8_t* to) {
-    const std::uint32_t bytes = (sums + (sums >> bits & 0xFF * both_halves)) >> (bits - 1);
-    to[0] = static_cast<std::uint8_t>(bytes);
-    if constexpr (is_pair) {
-      to[1] = static_cast<std::uint8_t>(bytes >> 16U);
+      INGOT_UNROLL
+      for (std::size_t field = 0; field < 3; ++field) {
+        // `byte_of_fields`, for both halves.
+        const std::uint32_t bits = field == 1 ? 6 : 5;
+        const std::uint32_t bytes =
+            (sums[field] + (sums[field] >> bits & 0xFF * both_halves)) >> (bits - 1);
+        std::uint8_t* const to = window_ + field * words + at;
+        to[0] = static_cast<std::uint8_t>(is_big_endian ? bytes >> 16U : bytes);
+        if constexpr (step == 2) {
+          to[1] = static_cast<std::uint8_t>(is_big_endian ? bytes : bytes >> 16U);
+        }
+      }
     }
   }
 

@@ -55,12 +55,13 @@ class FrameTiles {
   /// Returns the first of `columns` that it left, because that alone overflows the window.
   std::uint32_t fit(Range rows, Range columns) {
     while (!columns.empty()) {
-      Range group{columns.begin, columns.begin + std::min(columns.size(), Lanes::widest)};
+      Range group{columns.begin, columns.begin + std::min(columns.size(), widest_)};
       while (!choose_bytes(group)) {
         if (group.size() == 1) {
           return group.begin;
         }
-        group.end -= group.size() / 2;
+        widest_ = group.size() * 3 / 4;
+        group.end = group.begin + widest_;
       }
       for (std::uint32_t y = rows.begin; y < rows.end; y += Lanes::count) {
         fit_tile({y, std::min(y + Lanes::count, rows.end)}, group);
@@ -136,6 +137,7 @@ class FrameTiles {
   const Canvas& canvas_;
   std::uint32_t plane_count_;
   std::uint32_t chunk_;
+  std::uint32_t widest_ = Lanes::widest;
   std::uint32_t row_bytes_[max_planes] = {};
   std::uint32_t room_[max_planes] = {};
   Range bytes_[max_planes];
