@@ -84,7 +84,8 @@ struct FrameAxis {
   bool is_mirrored = false;
 
   /// Empty for a pixel that is mostly outside the frame, unless it is the only one that shows it.
-  Footprint footprint(std::uint32_t pixel, int subsampling = 0) const {
+  /// Out of line, so that all its callers get one answer even under -ffast-math.
+  INGOT_NOINLINE Footprint footprint(std::uint32_t pixel, int subsampling = 0) const {
     constexpr std::int64_t one = std::int64_t{1} << Footprint::fraction_bits;
     constexpr float farthest = 0x1p50F;
     // No sum follows a product here, so every compiler rounds alike.

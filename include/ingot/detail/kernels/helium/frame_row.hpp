@@ -12,7 +12,7 @@
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
 
-INGOT_INLINE void blend_bytes(const RowTaps taps, std::uint32_t bytes, std::uint8_t* to) {
+INGOT_INLINE void blend_vectors(const RowTaps taps, std::uint32_t bytes, std::uint8_t* to) {
   const uint16x8_t rounding = vdupq_n_u16(blend_one / 2);
   std::uint32_t at = 0;
   for (; at + 16 <= bytes; at += 16) {

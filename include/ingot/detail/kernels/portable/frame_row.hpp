@@ -33,12 +33,12 @@ class OneRow {
       return;
     }
 #if defined(INGOT_HELIUM)
-    blend_bytes(taps, bytes, window_);
+    blend_vectors(taps, bytes, window_);
 #else
     const std::uint32_t paired = bytes / 8 * 8;
     with_taps<4>(taps.count, [&](auto constant) INGOT_LAMBDA {
       constexpr std::uint32_t known = constant;
-      blend_words<known == 1 ? 0 : known>(taps, paired, window_);
+      blend_bytes<known == 1 ? 0 : known>(taps, paired, window_);
     });
     for (std::uint32_t at = paired; at < bytes; ++at) {
       std::uint32_t sum = blend_one / 2;
@@ -50,15 +50,24 @@ class OneRow {
 #endif
   }
 
-  /// Fills it with the red of so many words of RGB565, then their green, and then their blue.
+  /// Fills it with the fields of so many words of RGB565, as bytes.
   INGOT_NOINLINE void blend_fields(const RowTaps& taps, std::uint32_t words, bool is_big_endian,
                                    std::uint32_t /*lane*/) {
     line_ = window_;
-    const std::uint32_t pairs = words / 2;
-    is_big_endian ? blend_fields<std::uint32_t>(taps, {0, 2 * pairs}, words, true)
-                  : blend_fields<std::uint32_t>(taps, {0, 2 * pairs}, words, false);
-    blend_fields<std::uint16_t>(taps, {2 * pairs, words}, words, is_big_endian);
+    const std::uint32_t paired = words / 2 * 2;
+    is_big_endian ? blend_words<std::uint32_t, true>(taps, {0, paired})
+                  : blend_words<std::uint32_t, false>(taps, {0, paired});
+    if (paired != words) {
+      is_big_endian ? blend_words<std::uint16_t, true>(taps, {paired, words})
+                    : blend_words<std::uint16_t, false>(taps, {paired, words});
+    }
   }
+
+  /// Where that puts each field of its first word, and how far apart the words then lie.
+  static std::uint32_t field_origin(std::uint32_t field, std::uint32_t /*words*/) {
+    return field;
+  }
+  static constexpr std::uint32_t field_step = 3;
 
   /// Comes between filling so many bytes of so many lanes, and blending across them.
   void finish_window(std::uint32_t /*bytes*/, std::uint32_t /*lanes*/) {}
@@ -114,7 +123,7 @@ class OneRow {
 
   /// Where the count is known, the weights stay in registers. Otherwise two words share each.
   template <std::uint32_t known>
-  INGOT_INLINE static void blend_words(const RowTaps taps, std::uint32_t bytes, std::uint8_t* to) {
+  INGOT_INLINE static void blend_bytes(const RowTaps taps, std::uint32_t bytes, std::uint8_t* to) {
     constexpr std::uint32_t words = known == 0 ? 2 : 1;
     constexpr std::uint32_t low_bytes = 0xFF * both_halves;
     std::uint32_t weights[known + 1] = {};
@@ -155,39 +164,36 @@ class OneRow {
     }
   }
 
-  /// `Words` holds one or two.
-  template <class Words>
-  INGOT_INLINE void blend_fields(const RowTaps& taps, Range part, std::size_t words,
-                                 bool is_big_endian) {
+  /// `Words` holds one or two. Each form is a function of its own, so that it has every register.
+  template <class Words, bool is_big_endian>
+  INGOT_NOINLINE void blend_words(const RowTaps& taps, Range words) {
     constexpr std::size_t step = sizeof(Words) / 2;
     const std::size_t row_stride = taps.row_stride;
-    const std::uint8_t* const last_weight = taps.weights + taps.count - 1;
-    for (std::size_t at = part.begin; at != part.end; at += step) {
+    const std::uint8_t* const weights = taps.weights;
+    const std::uint8_t* from = taps.first + std::size_t{2} * words.begin;
+    std::uint8_t* const end = window_ + std::size_t{field_step} * words.end;
+    for (std::uint8_t* to = window_ + std::size_t{field_step} * words.begin; to != end;
+         to += field_step * step, from += sizeof(Words)) {
       std::uint32_t sums[3] = {};
-      const std::uint8_t* row = taps.first + 2 * at;
-      for (const std::uint8_t* weight = taps.weights;; ++weight, row += row_stride) {
-        std::uint32_t pair = load<Words>(row);
-        if (is_big_endian) {
-          // The halves change places too, and change back when they are stored.
-          pair = __builtin_bswap32(pair);
-        }
-        sums[0] += (pair >> 11U & 31 * both_halves) * *weight;
-        sums[1] += (pair >> 5U & 63 * both_halves) * *weight;
-        sums[2] += (pair & 31 * both_halves) * *weight;
-        if (weight == last_weight) {
-          break;
-        }
-      }
+      std::uint32_t tap = taps.count;
+      do {
+        --tap;
+        const std::uint32_t stored = load<Words>(from + tap * row_stride);
+        // The halves change places too, and change back when they are stored.
+        const std::uint32_t pair = is_big_endian ? __builtin_bswap32(stored) : stored;
+        sums[0] += (pair >> 11U & 31 * both_halves) * weights[tap];
+        sums[1] += (pair >> 5U & 63 * both_halves) * weights[tap];
+        sums[2] += (pair & 31 * both_halves) * weights[tap];
+      } while (tap != 0);
       INGOT_UNROLL
       for (std::size_t field = 0; field < 3; ++field) {
         // `byte_of_fields`, for both halves.
         const std::uint32_t bits = field == 1 ? 6 : 5;
         const std::uint32_t bytes =
             (sums[field] + (sums[field] >> bits & 0xFF * both_halves)) >> (bits - 1);
-        std::uint8_t* const to = window_ + field * words + at;
-        to[0] = static_cast<std::uint8_t>(is_big_endian ? bytes >> 16U : bytes);
+        to[field] = static_cast<std::uint8_t>(is_big_endian ? bytes >> 16U : bytes);
         if constexpr (step == 2) {
-          to[1] = static_cast<std::uint8_t>(is_big_endian ? bytes : bytes >> 16U);
+          to[field_step + field] = static_cast<std::uint8_t>(is_big_endian ? bytes : bytes >> 16U);
         }
       }
     }

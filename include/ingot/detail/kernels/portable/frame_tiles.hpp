@@ -122,9 +122,10 @@ class FrameTiles {
         const Component component = layout_.components[index];
         // Where sample 0 would lie in the window, which wraps around if that is before it.
         const std::uint32_t origin =
-            has_fields ? index * words - bytes.begin / 2 : component.offset - bytes.begin;
+            has_fields ? Lanes::field_origin(index, words) - bytes.begin / 2 * Lanes::field_step
+                       : component.offset - bytes.begin;
         lanes_.blend_across(job_.columns[job_.table_of(index)].from(columns.begin), columns.size(),
-                            origin, has_fields ? 1 : component.step, index);
+                            origin, has_fields ? Lanes::field_step : component.step, index);
       }
     }
     lanes_.paint(job_, canvas_, rows, columns);

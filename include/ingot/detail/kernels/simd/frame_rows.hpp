@@ -85,6 +85,11 @@ class SixteenRows : FrameVectors {
     }
   }
 
+  static std::uint32_t field_origin(std::uint32_t field, std::uint32_t words) {
+    return field * words;
+  }
+  static constexpr std::uint32_t field_step = 1;
+
   INGOT_NOINLINE void finish_window(std::uint32_t bytes, std::uint32_t lanes_used) {
     for (Bytes* square = window_; square != window_ + bytes; square += chunk) {
       for (std::uint32_t lane = lanes_used; lane < count; ++lane) {
