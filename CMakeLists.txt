@@ -49,6 +49,9 @@ endif()
 
 if(INGOT_BUILD_EXAMPLES AND NOT CMAKE_SYSTEM_NAME STREQUAL "Generic")
   add_subdirectory(examples/face_detect)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_subdirectory(examples/face_recognise)
+  endif()
   add_subdirectory(examples/stream_audio)
 endif()
 

@@ -11,6 +11,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 BINARY = Path(os.environ.get("INGOT", Path(__file__).parents[1] / "build/ingot")).resolve()
+SHARED = Path(os.environ.get("INGOT_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 
 
 class Program:
@@ -69,6 +70,18 @@ def ingot():
 def example():
     """Finds the program that was built from examples/NAME."""
     return lambda name: Program(BINARY.parent / "examples" / name / name)
+
+
+@pytest.fixture
+def shared():
+    """Finds a public model or photograph beside the project, or skips the test."""
+
+    def find(name):
+        if not (SHARED / name).exists():
+            pytest.skip(f"{SHARED / name} is not there")
+        return SHARED / name
+
+    return find
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ if(NOT CMAKE_CROSSCOMPILING)
   endforeach()
 endif()
 
-add_library(face_detect_parts STATIC canvas.cpp detector.cpp network.cpp stb.cpp)
+add_library(face_detect_parts STATIC
+  canvas.cpp decoder.cpp detector.cpp network.cpp outputs.cpp rows_decoder.cpp stb.cpp)
 target_include_directories(face_detect_parts PUBLIC .)
 target_compile_options(face_detect_parts PUBLIC ${cpu_flags})
 target_link_libraries(face_detect_parts PUBLIC ingot::ingot ingot_fmt ingot_stb ingot_warnings)

@@ -53,6 +53,12 @@ ingot::vision::Picture Canvas::picture() const {
   return {pixels_.data(), size_, channels, static_cast<std::size_t>(size_.width) * channels};
 }
 
+ingot::Frame Canvas::frame() const {
+  return {{ingot::PixelFormat::rgb, static_cast<std::uint32_t>(size_.width),
+           static_cast<std::uint32_t>(size_.height)},
+          {{{reinterpret_cast<const std::byte*>(pixels_.data()), pixels_.size()}}}};
+}
+
 void Canvas::draw(const ingot::vision::Face& face) {
   constexpr Colour green{0, 255, 0};
   constexpr Colour red{255, 40, 40};

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <ingot/frame.hpp>
 #include <ingot/vision/faces.hpp>
 #include <ingot/vision/resample.hpp>
 #include <string>
@@ -16,6 +17,7 @@ class Canvas {
   explicit Canvas(const std::string& path);
 
   [[nodiscard]] ingot::vision::Picture picture() const;
+  [[nodiscard]] ingot::Frame frame() const;
 
   /// Draws the box and any landmarks, as far as they lie in the picture.
   void draw(const ingot::vision::Face& face);

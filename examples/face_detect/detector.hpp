@@ -1,36 +1,44 @@
 #pragma once
 
+#include <cstddef>
 #include <ingot/vision/faces.hpp>
-#include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "decoder.hpp"
 #include "network.hpp"
+#include "settings.hpp"
 
 namespace face_detect {
 
-struct Settings {
-  /// One of `decoder_names()`, or empty to choose from the plan's outputs.
-  std::string decoder;
-  /// The lowest score that counts as a face. Each decoder has its own default.
-  std::optional<float> threshold;
-  /// For the pyramid: the side of the smallest face to look for, in the picture's pixels.
-  std::optional<float> smallest_face;
-};
-
-/// One family of models: how it is shown a picture, and how its outputs become faces.
+/// A plan of any family of face detectors, with all the memory that it needs.
 class Detector {
  public:
-  virtual ~Detector() = default;
+  /// Candidates before suppression. A face brings up to a few dozen.
+  static constexpr std::size_t max_candidates = 16384;
 
-  /// Fills an empty list with the picture's faces, best first. Allocates nothing.
-  virtual void detect(const vision::Picture& picture, vision::FaceList& faces) = 0;
+  /// Throws if the plan is no such detector. What it has to assume, it notes on standard error.
+  Detector(const std::string& plan_path, const Settings& settings);
+
+  /// The faces, best first, until the next call. Allocates nothing.
+  const vision::FaceList& detect(const ingot::Frame& frame);
+  /// The same for an upright picture of any size. For a plan that takes only a camera's frames, it
+  /// allocates one and puts the picture in it.
+  const vision::FaceList& detect(const vision::Picture& picture);
+
+  [[nodiscard]] const Network& network() const { return network_; }
+  [[nodiscard]] const std::string& family() const { return decoder_.name; }
+  [[nodiscard]] bool finds_landmarks() const { return decoder_.has_landmarks; }
+
+ private:
+  void choose_numbers(const Settings& settings);
+  const vision::FaceList& find(const Scene& scene);
+
+  Network network_;
+  Decoder decoder_;
+  float threshold_;
+  std::vector<vision::Face> storage_;
+  vision::FaceList faces_;
 };
-
-std::vector<std::string> decoder_names();
-
-/// Throws if the network does not suit the decoder. The network must outlive the detector.
-std::unique_ptr<Detector> make_detector(Network& network, const Settings& settings);
 
 }  // namespace face_detect

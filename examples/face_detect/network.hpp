@@ -4,8 +4,12 @@
 #include <cstddef>
 #include <ingot/ingot.hpp>
 #include <ingot/vision/resample.hpp>
+#include <ingot/vision/transform.hpp>
+#include <ingot/vision/values.hpp>
+#include <optional>
+#include <stdexcept>
 #include <string>
-#include <string_view>
+#include <variant>
 #include <vector>
 
 namespace face_detect {
@@ -13,6 +17,23 @@ namespace face_detect {
 namespace vision = ingot::vision;
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
+
+/// What a network is shown.
+using Scene = std::variant<vision::Picture, ingot::Frame>;
+
+vision::Size size_of(const Scene& scene);
+
+/// Such as `'scores' is float32 [1, 896, 1]`.
+std::string describe(const ingot::TensorInfo& tensor);
+
+/// Throws a result's error.
+template <class T>
+T checked(const ingot::Result<T>& result) {
+  if (!result) {
+    throw std::runtime_error(result.error().message());
+  }
+  return *result;
+}
 
 /// Zeroed bytes, aligned for a plan or an arena.
 class AlignedBuffer {
@@ -32,42 +53,70 @@ class AlignedBuffer {
   std::size_t size_;
 };
 
-/// An open plan that takes one image, with all the memory that it needs.
+/// An open plan that takes one image, with all the memory that it needs. No run allocates.
 class Network {
  public:
+  /// An input of one number beside the image, such as a threshold.
+  struct Number {
+    std::size_t input;
+    double value = 0;
+  };
+
+  /// Totals over all runs.
+  struct Times {
+    std::size_t runs = 0;
+    Milliseconds filling{};
+    Milliseconds running{};
+  };
+
   /// Throws if the file is not such a plan.
   explicit Network(const std::string& plan_path);
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
 
   [[nodiscard]] const ingot::Plan& plan() const { return interpreter_.plan(); }
-  [[nodiscard]] ingot::TensorInfo input() const { return plan().input(0); }
-
-  /// Takes a decoder's `input_format` of `input()`, and throws if that failed.
-  void expect(const ingot::Result<vision::InputFormat>& format);
-  /// Known once `expect` has been called.
+  [[nodiscard]] ingot::TensorInfo input() const { return plan().input(image_); }
+  /// That of the model's own input.
   [[nodiscard]] vision::Size input_size() const { return format_.size; }
+  /// Set if the plan was compiled with --camera.
+  [[nodiscard]] const std::optional<ingot::Camera>& camera() const { return camera_; }
+  /// Each run gives the plan these.
+  [[nodiscard]] std::vector<Number>& numbers() { return numbers_; }
 
-  /// Where each run leaves an output. Throws unless it holds `count` floats.
-  [[nodiscard]] const float* output(std::string_view name, std::size_t count) const;
+  /// Takes the colours, mean and scale that the model was trained with. Throws if its input
+  /// differs.
+  void expect(const vision::InputFormat& model);
 
-  /// Runs the plan on part of a picture, without allocating.
-  void run(const vision::Picture& picture, const vision::Placement& placement);
+  /// Where each run leaves an output, and how many values the last one did.
+  [[nodiscard]] vision::Values output(std::size_t index) const;
+  [[nodiscard]] std::size_t output_length(std::size_t index) const;
 
-  [[nodiscard]] std::size_t run_count() const { return run_count_; }
-  /// The time spent in the interpreter over all runs.
-  [[nodiscard]] Milliseconds run_time() const { return run_time_; }
+  /// Runs the plan on a whole scene, and returns where that lay in the model's input. A plan with a
+  /// `camera` takes only its frames, and only this way.
+  vision::Placement run(const Scene& scene);
+  /// Runs it on part of a scene.
+  void run(const Scene& scene, const vision::Placement& placement);
+  /// Returns false, with no run, for a transform that reaches absurdly far.
+  [[nodiscard]] bool run(const ingot::Frame& frame, const vision::Transform& transform);
+
+  [[nodiscard]] const Times& times() const { return times_; }
 
  private:
+  void sort_inputs(const ingot::Plan& opened);
+  /// `fill` takes a pointer to the input's bytes or floats, and returns a status.
+  template <class Fill>
+  ingot::Status fill_and_run(Fill fill);
+
   AlignedBuffer plan_bytes_;
   AlignedBuffer arena_;
   AlignedBuffer external_input_;
   ingot::Interpreter<> interpreter_;
+  std::size_t image_ = 0;
+  std::vector<Number> numbers_;
+  std::optional<ingot::Camera> camera_;
   std::byte* input_ = nullptr;
-  bool takes_bytes_ = false;
   vision::InputFormat format_;
-  std::size_t run_count_ = 0;
-  Milliseconds run_time_{};
+  Times times_;
 };
 
 }  // namespace face_detect

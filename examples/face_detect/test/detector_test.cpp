@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdlib>
 #include <new>
-#include <vector>
 
 #include "canvas.hpp"
 
@@ -32,18 +31,15 @@ namespace face_detect {
 
 TEST_CASE("the demo model finds the astronaut's face in frame after frame, without allocating") {
   const Canvas canvas(PICTURE);
-  Network network(PLAN);
   Settings settings;
   settings.smallest_face = 64.0F;
-  const auto detector = make_detector(network, settings);
-  std::vector<vision::Face> storage(256);
-  vision::FaceList faces(storage.data(), storage.size());
+  Detector detector(PLAN, settings);
   REQUIRE(allocations > 0);
 
   for (int frame = 0; frame < 2; ++frame) {
     const std::size_t before = allocations;
-    faces.clear();
-    detector->detect(canvas.picture(), faces);
+    const vision::FaceList& faces =
+        frame == 0 ? detector.detect(canvas.picture()) : detector.detect(canvas.frame());
     const std::size_t after = allocations;
     CHECK(after == before);
     REQUIRE(faces.size() == 1);
