@@ -79,7 +79,7 @@ Network::Network(const std::string& plan_path) : plan_bytes_(read_file(plan_path
       fmt::print(
           stderr,
           "warning: {}: it is for {}, so some steps will be slow; compile with --target {}\n",
-          plan_path, opened.target(), ingot::best_target);
+          plan_path, opened.target(), INGOT_BEST_TARGET);
       break;
     }
   }
