@@ -11,7 +11,7 @@ namespace face_recognise {
 
 struct Limits {
   /// The lowest at which a face gets its nearest name.
-  float similarity = 0.5F;
+  float similarity = 0.45F;
   std::size_t frames = SIZE_MAX;
   /// How many of a frame's faces to embed, best first. Each takes one run of the embedder.
   std::size_t faces = SIZE_MAX;

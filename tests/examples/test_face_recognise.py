@@ -96,18 +96,16 @@ def public(compile_to, shared):
 
 
 def test_it_names_four_people_and_no_stranger_on_any_board(program, public, posed):
-    words = public("yunet_n_dynamic", "--shape=input=1x3x320x416", "--frame", "--swap-rb")
+    words = public("yunet_n_dynamic", "--shape=input=1x3x384x512", "--frame", "--swap-rb")
     poses = [(400, 14, (31, 22)), (560, -18, (-20, 45)), (320, -7, (-75, -40))]
     poses = poses[:1] if ON_BOARD else poses
     frames = [posed(name, *pose) for pose in poses for name in ("apollo1_crew.jpg", "astronaut.png")]
     report = program.call(*words, *film(*frames)).stdout
     assert names_in(report) == [CREW, ["Eileen Collins"]] * len(poses)
 
-    strangers = film(posed("solvay_1927.jpg", 900, 0, (0, 0), size=(1280, 720)))
-    # An emulator takes about a second for each face.
-    fewer = ["--max-faces", 6] if ON_BOARD else []
-    [names] = names_in(program.call(*words, *strangers, *fewer).stdout)
-    assert len(names) >= (6 if ON_BOARD else 25)
+    strangers = film(posed("solvay_1927.jpg", 720, 0, (0, 0), size=(1056, 720)))
+    [names] = names_in(program.call(*words, *strangers).stdout)
+    assert len(names) >= 25
     assert set(names) == {None}
 
 
@@ -135,6 +133,15 @@ def test_scrfd_serves_as_well(program, public, posed):
     words = public("scrfd_500m", "--shape=input.1=1x3x320x416")
     report = program.call(*words, *film(posed("apollo1_crew.jpg", 420, -12, (0, 20)))).stdout
     assert names_in(report) == [CREW]
+
+
+def test_a_second_look_names_small_faces_at_a_steep_tilt(program, public, posed, compile_to, shared):
+    words = public("yunet_n_dynamic", "--shape=input=1x3x320x416")
+    source = film(posed("apollo1_crew.jpg", 360, 30, (0, 40)))
+    assert names_in(program.call(*words, *source).stdout) != [CREW]
+    small = compile_to("small.plan", shared("models/scrfd_500m.onnx"), "--shape=input.1=1x3x128x128")
+    assert names_in(program.call(*words, *source, "--refine", small).stdout) == [CREW]
+    assert program.call(*words, *source, "--max-faces=1").stdout.count("not compared") == 2
 
 
 def quilt(seed):
@@ -178,10 +185,12 @@ def toys(compile_to, save_model, toy_detector):
 
 SCENES = [quilt(3), quilt(1), Image.new("RGB", (96, 72)), quilt(4)]
 NAMES = [["second one"], ["first"], [], [None]]
+# All toy faces have the same black border.
+STRICT = "--similarity=0.98"
 
 
 def test_it_shows_where_each_frames_time_goes(program, toys):
-    done = program.call(*toys, *film(*SCENES))
+    done = program.call(*toys, *film(*SCENES), STRICT)
     assert names_in(done.stdout) == NAMES
     assert done.stdout.startswith("enrolled: 3;")
     assert "notes.txt: left out" in done.stderr
@@ -227,13 +236,14 @@ def preloading(program, *names):
 def test_more_frames_take_no_more_allocations(
     program, toys, compile_to, toy_detector, source, flags
 ):
+    shutil.copy("detector.plan", "small.plan")
     compile_to("detector.plan", toy_detector(), *flags.split())
     film(*SCENES * 3)
     environment = preloading(program, "counter", "camera")
     counts = []
     for frames in (1, 12):
-        words = source, "--camera=nv12:96x72", f"--frames={frames}"
-        done = program.call(*toys, *words, env=environment)
+        words = source, "--camera=nv12:96x72", f"--frames={frames}", "--refine=small.plan"
+        done = program.call(*toys, *words, STRICT, env=environment)
         assert names_in(done.stdout) == (NAMES * 3)[:frames]
         assert f"and {int('device' in source)} dropped" in done.stdout
         counts.append(int(re.search(r"allocations: (\d+)", done.stderr)[1]))
