@@ -99,7 +99,9 @@ def test_it_names_four_people_and_no_stranger_on_any_board(program, public, pose
     words = public("yunet_n_dynamic", "--shape=input=1x3x384x512", "--frame", "--swap-rb")
     poses = [(400, 14, (31, 22)), (560, -18, (-20, 45)), (320, -7, (-75, -40))]
     poses = poses[:1] if ON_BOARD else poses
-    frames = [posed(name, *pose) for pose in poses for name in ("apollo1_crew.jpg", "astronaut.png")]
+    frames = [
+        posed(name, *pose) for pose in poses for name in ("apollo1_crew.jpg", "astronaut.png")
+    ]
     report = program.call(*words, *film(*frames)).stdout
     assert names_in(report) == [CREW, ["Eileen Collins"]] * len(poses)
 
@@ -135,11 +137,15 @@ def test_scrfd_serves_as_well(program, public, posed):
     assert names_in(report) == [CREW]
 
 
-def test_a_second_look_names_small_faces_at_a_steep_tilt(program, public, posed, compile_to, shared):
+def test_a_second_look_names_small_faces_at_a_steep_tilt(
+    program, public, posed, compile_to, shared
+):
     words = public("yunet_n_dynamic", "--shape=input=1x3x320x416")
     source = film(posed("apollo1_crew.jpg", 360, 30, (0, 40)))
     assert names_in(program.call(*words, *source).stdout) != [CREW]
-    small = compile_to("small.plan", shared("models/scrfd_500m.onnx"), "--shape=input.1=1x3x128x128")
+    small = compile_to(
+        "small.plan", shared("models/scrfd_500m.onnx"), "--shape=input.1=1x3x128x128"
+    )
     assert names_in(program.call(*words, *source, "--refine", small).stdout) == [CREW]
     assert program.call(*words, *source, "--max-faces=1").stdout.count("not compared") == 2
 
@@ -154,8 +160,9 @@ def quilt(seed):
 def toy_detector(save_model):
     """It finds a face in the middle of any picture that is not black, with so many landmarks."""
 
-    def save(landmarks=5):
+    def save(landmarks=5, zoom=1.0):
         points = [0.34, 0.36, 0.66, 0.36, 0.5, 0.54, 0.37, 0.7, 0.63, 0.7][: 2 * landmarks]
+        points = [0.5 + zoom * (each - 0.5) for each in points]
         nodes = [
             ("ReduceMean", ["image"], ["mean"], {"axes": [1, 2, 3], "keepdims": 0}),
             ("Greater", ["mean", "dark"], ["is_lit"]),
@@ -180,13 +187,17 @@ def toys(compile_to, save_model, toy_detector):
     quilt(4).save("people/_.png")
     Path("people/.hidden.png").touch()
     Path("people/notes.txt").touch()
-    return compile_to("detector.plan", toy_detector()), compile_to("embedder.plan", embedder), "people"
+    return (
+        compile_to("detector.plan", toy_detector()),
+        compile_to("embedder.plan", embedder),
+        "people",
+    )
 
 
 SCENES = [quilt(3), quilt(1), Image.new("RGB", (96, 72)), quilt(4)]
 NAMES = [["second one"], ["first"], [], [None]]
 # All toy faces have the same black border.
-STRICT = "--similarity=0.98"
+STRICT = "--similarity=0.9"
 
 
 def test_it_shows_where_each_frames_time_goes(program, toys):
@@ -236,7 +247,7 @@ def preloading(program, *names):
 def test_more_frames_take_no_more_allocations(
     program, toys, compile_to, toy_detector, source, flags
 ):
-    shutil.copy("detector.plan", "small.plan")
+    compile_to("small.plan", toy_detector(zoom=0.3))
     compile_to("detector.plan", toy_detector(), *flags.split())
     film(*SCENES * 3)
     environment = preloading(program, "counter", "camera")

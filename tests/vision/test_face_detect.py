@@ -133,7 +133,9 @@ def finds_only_the_astronaut(result, family):
         ("blazeface_front", "blazeface", "", "--mean=127.5 --scale=0.00784314"),
     ],
 )
-def test_public_models_find_the_astronaut(tmp_path, shared, model, family, shape, as_bytes, in_int8):
+def test_public_models_find_the_astronaut(
+    tmp_path, shared, model, family, shape, as_bytes, in_int8
+):
     flags = shape.split()
     if in_int8:
         Path("samples").mkdir()
@@ -259,3 +261,57 @@ def test_outputs_that_are_not_understood_are_refused(giving, options, cause):
     result = detect(giving(64, [np.ones((2, 6))]), ASTRONAUT, *options)
     assert result.returncode == 1
     assert cause in result.stderr
+
+
+def test_a_model_that_suppresses_its_own_boxes_may_find_a_face_or_none(tmp_path, shared):
+    plan = compile_plan(tmp_path, shared("models/blazeface_front_e2e.onnx"))
+    finds_only_the_astronaut(detect(plan, ASTRONAUT), "rows")
+    assert boxes(detect(plan, ASTRONAUT, "--set", "max_output_boxes=0")) == []
+    Image.new("RGB", (64, 64), "grey").save("blank.png")
+    assert boxes(detect(plan, "blank.png")) == []
+
+
+def behind_constants(path, size, tensors):
+    """Puts before a file of post-processing a network that gives these for any lit image."""
+    model = onnx.load(path)
+    graph, make = model.graph, onnx.helper.make_node
+    nodes = [
+        make("ReduceMax", ["image"], ["most"], keepdims=0),
+        make("Greater", ["most", "nought"], ["is_lit"]),
+        *(make("Where", ["is_lit", f"{name}_given", "nought"], [name]) for name in tensors),
+        *graph.node,
+    ]
+    image = onnx.helper.make_tensor_value_info("image", onnx.TensorProto.FLOAT, [1, 3, *size])
+    inputs = [image, *(each for each in graph.input if each.name not in tensors)]
+    constants = {f"{name}_given": values for name, values in tensors.items()} | {"nought": 0}
+    stored = [onnx.numpy_helper.from_array(np.float32(v), k) for k, v in constants.items()]
+    whole = onnx.helper.make_graph(nodes, "", inputs, graph.output, [*graph.initializer, *stored])
+    graph.CopyFrom(whole)
+    onnx.save(model, "whole.onnx")
+    return "whole.onnx"
+
+
+def test_yunets_published_suppression_is_read(tmp_path, shared):
+    post = shared("models/yunet_post_top50.onnx")
+    assert "merge the two models first" in detect(compile_plan(tmp_path, post), ASTRONAUT).stderr
+    # The last anchor is 256 pixels wide, and centred on (288, 96).
+    tensors = {"loc": np.zeros((3210, 14)), "conf": ending_with([0, 1], 3210)}
+    model = behind_constants(post, (180, 320), {**tensors, "iou": np.ones((3210, 1))})
+    Image.new("RGB", (320, 180), "grey").save("grey.png")
+    assert boxes(detect(compile_plan(tmp_path, model), "grey.png")) == [(160, -32, 256, 256)]
+
+
+def test_centerfaces_published_suppression_is_read(tmp_path, shared):
+    heat = np.zeros((1, 1, 30, 40))
+    heat[0, 0, 10, 10] = 0.9
+    tensors = {
+        "decode_heatmap": heat,
+        "decode_scale": np.log(np.ones((1, 2, 30, 40)) * [[[10]], [[5]]]),
+        "decode_offset": np.zeros((1, 2, 30, 40)),
+        "decode_landmark": np.ones((1, 10, 30, 40)) * ([[[0.25]], [[0.5]]] * 5),
+    }
+    model = behind_constants(shared("models/centerface_post.onnx"), (120, 160), tensors)
+    plan = compile_plan(tmp_path, model)
+    Image.new("RGB", (160, 120), "grey").save("grey.png")
+    assert boxes(detect(plan, "grey.png")) == [pytest.approx((32, 22, 20, 40), abs=1)]
+    assert boxes(detect(plan, "grey.png", "--threshold=0.95")) == []

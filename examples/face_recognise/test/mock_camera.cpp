@@ -295,8 +295,8 @@ extern "C" int ioctl(int /*descriptor*/, unsigned long request, ...) noexcept {
   return errno == 0 ? 0 : -1;
 }
 
-extern "C" int poll(pollfd* wanted, nfds_t count, int /*milliseconds*/) {
-  face_recognise::insist(count == 1 && face_recognise::the_camera != nullptr);
-  errno = face_recognise::the_camera->wait(*wanted);
-  return errno != 0 ? -1 : wanted->revents != 0 ? 1 : 0;
+extern "C" int poll(pollfd* fds, nfds_t nfds, int /*timeout*/) {
+  face_recognise::insist(nfds == 1 && face_recognise::the_camera != nullptr);
+  errno = face_recognise::the_camera->wait(*fds);
+  return errno != 0 ? -1 : fds->revents != 0 ? 1 : 0;
 }
