@@ -44,7 +44,7 @@ Convention convention_for(const std::vector<std::size_t>& widths) {
       {"BlazeFace", {17}, {"yxyx", "xy6", "score"}, blazeface},
       {"BlazeFace", {16}, {"yxyx", "xy6"}, blazeface},
       {"YuNet", {15}, {"xyxy", "xy5", "score"}, vision::yunet::input_format(vision::Size{})},
-      {"CenterFace", {1, 6, 10}, {"score", "skip", "skip", "yxyx", "yx5"}, {}},
+      {"CenterFace", {1, 6, 10}, {"score", "skip", "skip", "xyxy", "yx5"}, {}},
   };
   for (const Convention& convention : conventions) {
     if (convention.widths == widths) {
