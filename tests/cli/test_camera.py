@@ -7,7 +7,8 @@ import pytest
 from onnx import TensorProto
 from PIL import Image
 
-FORMATS = "grey rgb bgr rgba bgra argb abgr rgb565 rgb565be yuyv uyvy nv12 nv21 i420".split()
+FORMATS = ["grey", "rgb", "bgr", "rgba", "bgra", "argb", "abgr", "rgb565", "rgb565be"]
+FORMATS += ["yuyv", "uyvy", "nv12", "nv21", "i420"]
 
 
 @pytest.fixture
@@ -106,7 +107,7 @@ def test_int8_calibrates_on_ordinary_pictures(ingot, net):
     options = "--frame", "--scale=1/255", "--camera=nv12:40x48", "--rotate=90"
     (exact,) = ingot.outputs(ingot.compile(net.model, *options), "--input=photos/1.png")
     plan = ingot.compile(net.model, *options, "--int8=photos")
-    assert [step["kind"] for step in ingot.json("inspect", plan)["steps"]][0] == "Camera"
+    assert ingot.json("inspect", plan)["steps"][0]["kind"] == "Camera"
     (rounded,) = ingot.outputs(plan, "--input=photos/1.png")
     assert np.linalg.norm(rounded - exact) < 0.05 * np.linalg.norm(exact)
 

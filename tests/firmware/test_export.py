@@ -96,7 +96,7 @@ def test_c_gives_a_frame_in_planes_and_maps_boxes_back(ingot, tmp_path):
     ingot.call("export", case.plan("cortex-m4")[0], "-o", "out", "--name", "door")
     arrays = (",".join(map(str, values)) for values in (case.inputs, case.outputs))
     Path("main.c").write_text(CAMERA_PROGRAM % tuple(arrays))
-    call(*"c++ -std=c++17 -DINGOT_PORTABLE -I out out/door.cpp -x c main.c -o door".split())
+    call("c++", "-DINGOT_PORTABLE", "-Iout", "out/door.cpp", "-xc", "main.c", "-o", "door")
     call("./door")
 
 

@@ -65,9 +65,10 @@ TEST_CASE("every format, turn, fit, source and build gives the bytes of resampli
       engine::Session session(compile_graph(graph, options).plan, build);
       const Camera camera = *session.plan().camera();
       Bytes image(48 * 40 * channels);
-      REQUIRE(vision::resample(noisy.frame(), camera.placement,
-                               {camera.input, channels == 1 ? vision::Colours::grey : vision::Colours::rgb},
-                               reinterpret_cast<std::uint8_t*>(image.data())));
+      REQUIRE(vision::resample(
+          noisy.frame(), camera.placement,
+          {camera.input, channels == 1 ? vision::Colours::grey : vision::Colours::rgb},
+          reinterpret_cast<std::uint8_t*>(image.data())));
       engine::Session reference(compile_graph(graph, plain).plan, build);
       CHECK(output_of(session, noisy.joined()).bytes == output_of(reference, image).bytes);
     }
@@ -84,7 +85,8 @@ TEST_CASE("no image of the model's size is held, nor with --camera-rows the fram
       Options options = options_for(CameraOptions{{PixelFormat::yuyv, 640, 480}});
       options.target = target;
       options.camera_rows = in_rows;
-      options.external_inputs = in_rows ? std::vector<std::string>{} : std::vector<std::string>{"x0"};
+      options.external_inputs =
+          in_rows ? std::vector<std::string>{} : std::vector<std::string>{"x0"};
       const AlignedBytes plan = compile_graph(graph, options).plan;
       CHECK(Plan::open(plan)->arena_bytes() - output_bytes < 240 * 320 * 3 / 2);
     }

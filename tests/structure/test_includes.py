@@ -14,7 +14,8 @@ COMPILER = ROOT / "tools/compiler"
 LAYERS = {
     INTERPRETER: [
         "detail/config/",
-        "c_types.h span.hpp status.hpp type.hpp tensor.hpp run_options.hpp frame.hpp vision/geometry",
+        "c_types.h span.hpp status.hpp type.hpp tensor.hpp run_options.hpp"
+        " frame.hpp vision/geometry.hpp",
         "detail/base/",
         "detail/format/",
         "plan.hpp",

@@ -29,7 +29,9 @@ Fraction nearest_power_of_two(std::int64_t top, std::int64_t bottom) {
 /// its vectors, so it waits out several turns.
 Fraction opening_rate(const Step& step, std::int64_t wanted_rows) {
   const bool fits_frame = step.takes_frame() && step.kind() != schema::Op::ReadRows;
-  return {fits_frame ? std::min<std::int64_t>(wanted_rows, 2) : round_up(wanted_rows, step.row_multiple), 1};
+  return {fits_frame ? std::min<std::int64_t>(wanted_rows, 2)
+                     : round_up(wanted_rows, step.row_multiple),
+          1};
 }
 
 bool share_elements(const Access& a, const Access& b) {

@@ -27,7 +27,7 @@ inline std::size_t paint_vectors(const Fitting& job, const Canvas canvas,
   if (job.channels == 1 || job.components() == 1) {
     return 0;
   }
-  const YuvFactors factors = yuv_factors(job.format);
+  const FrameColours rule(yuv_factors(job.format));
   const bool has_yuv = is_yuv(job.format.pixels);
   for (std::size_t x = 0; x + count <= pixels; x += count) {
     const auto component = [&](std::size_t index) INGOT_LAMBDA {
@@ -35,21 +35,13 @@ inline std::size_t paint_vectors(const Fitting& job, const Canvas canvas,
       std::memcpy(&sums, blends + index * max_warp_line + x, sizeof sums);
       return sums;
     };
-    const auto plus = [&](Sums sums, std::size_t index, std::int16_t factor) INGOT_LAMBDA {
-      return Vectors::add(sums, Vectors::term(component(index), Vectors::all(factor)));
-    };
     Vectors::Bytes colours[3];
     if (has_yuv) {
-      const Sums grey = plus(Vectors::all(factors.bias), 0, factors.luma);
-      colours[0] = Vectors::narrow<colour_bits>(plus(grey, 2, factors.red_of_v));
-      colours[1] = Vectors::narrow<colour_bits>(
-          plus(plus(grey, 1, factors.green_of_u), 2, factors.green_of_v));
-      colours[2] = Vectors::narrow<colour_bits>(plus(grey, 1, factors.blue_of_u));
+      rule.rgb_of_yuv(component(0), component(1), component(2), colours[0], colours[1], colours[2]);
     } else {
       INGOT_UNROLL
       for (std::size_t index = 0; index < 3; ++index) {
-        colours[index] = Vectors::narrow<blend_bits>(
-            Vectors::add(component(index), Vectors::all(blend_one / 2 - blend_start)));
+        colours[index] = FrameColours::bytes_of_blends(component(index));
       }
     }
     if (canvas.is_reversed) {

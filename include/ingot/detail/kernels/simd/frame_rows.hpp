@@ -13,7 +13,7 @@
 #include <cstring>
 
 #include "ingot/detail/kernels/portable/frame_tiles.hpp"
-#include INGOT_FOLDER(frame_vectors.hpp)
+#include "ingot/detail/kernels/simd/frame_colours.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
@@ -181,24 +181,15 @@ class SixteenRows : FrameVectors {
     }
   }
 
-  INGOT_INLINE static Bytes bytes_of_blends(Sums blends) {
-    return narrow<blend_bits>(add(blends, all(blend_one / 2 - blend_start)));
-  }
-
   void mix_grey(const Fitting& job, std::size_t columns) {
-    const YuvFactors& factors = yuv_factors(job.format);
+    const FrameColours colours(yuv_factors(job.format));
     const bool has_yuv = is_yuv(job.format.pixels);
-    const std::uint32_t components = job.components();
-    const Sums bias = all(has_yuv ? factors.bias : grey_bias);
-    const Sums first = all(has_yuv ? factors.luma : grey_factors[0]);
+    const bool has_rgb = job.components() == 3;
     for (std::size_t x = 0; x < columns; ++x) {
-      Sums sums = add(bias, term(blends_[0][x], first));
-      if (components == 3) {
-        sums = add(sums, add(term(blends_[1][x], all(grey_factors[1])),
-                             term(blends_[2][x], all(grey_factors[2]))));
-      }
-      window_[x] =
-          has_yuv || components == 3 ? narrow<colour_bits>(sums) : bytes_of_blends(blends_[0][x]);
+      window_[x] = has_yuv ? colours.grey_of_luma(blends_[0][x])
+                   : has_rgb
+                       ? FrameColours::grey_of_rgb(blends_[0][x], blends_[1][x], blends_[2][x])
+                       : FrameColours::bytes_of_blends(blends_[0][x]);
     }
   }
 
@@ -207,27 +198,16 @@ class SixteenRows : FrameVectors {
     if (!is_yuv(job.format.pixels)) {
       const std::size_t next = job.components() == 1 ? 0 : 1;
       for (std::size_t x = 0; x < columns; ++x) {
-        red[x * step] = bytes_of_blends(blends_[0][x]);
-        green[x * step] = bytes_of_blends(blends_[next][x]);
-        blue[x * step] = bytes_of_blends(blends_[2 * next][x]);
+        red[x * step] = FrameColours::bytes_of_blends(blends_[0][x]);
+        green[x * step] = FrameColours::bytes_of_blends(blends_[next][x]);
+        blue[x * step] = FrameColours::bytes_of_blends(blends_[2 * next][x]);
       }
       return;
     }
-    const YuvFactors& factors = yuv_factors(job.format);
-    const Sums bias = all(factors.bias);
-    const Sums luma = all(factors.luma);
-    const Sums red_of_v = all(factors.red_of_v);
-    const Sums green_of_u = all(factors.green_of_u);
-    const Sums green_of_v = all(factors.green_of_v);
-    const Sums blue_of_u = all(factors.blue_of_u);
+    const FrameColours colours(yuv_factors(job.format));
     for (std::size_t x = 0; x < columns; ++x) {
-      const Sums grey = add(bias, term(blends_[0][x], luma));
-      const Sums u = blends_[1][x];
-      const Sums v = blends_[2][x];
-      red[x * step] = narrow<colour_bits>(add(grey, term(v, red_of_v)));
-      green[x * step] =
-          narrow<colour_bits>(add(add(grey, term(u, green_of_u)), term(v, green_of_v)));
-      blue[x * step] = narrow<colour_bits>(add(grey, term(u, blue_of_u)));
+      colours.rgb_of_yuv(blends_[0][x], blends_[1][x], blends_[2][x], red[x * step],
+                         green[x * step], blue[x * step]);
     }
   }
 
