@@ -17,6 +17,8 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #include "ingot/detail/steps/binary.hpp"
+#include "ingot/detail/steps/camera.hpp"
+#include "ingot/detail/steps/camera_rows.hpp"
 #include "ingot/detail/steps/conv.hpp"
 #include "ingot/detail/steps/convert.hpp"
 #include "ingot/detail/steps/copy.hpp"
@@ -142,6 +144,8 @@ enum class Kernel : std::uint8_t {
   Int16Recurrent,      ///< An RNN, GRU or LSTM in integers.
   Int16MatMul,         ///< A product of two activations, in integers.
   Int16Normalise,      ///< Layer or RMS normalisation, in integers.
+  Camera,              ///< Converting, turning and resizing a camera's frame.
+  CameraRows,          ///< The same, asking the caller for its rows.
   Length,              ///< Holding a length that depends on the data to its bound.
   NonZero,             ///< The positions at which a mask is true.
   NonMaxSuppression,   ///< The best boxes that do not overlap better ones.

@@ -96,14 +96,17 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
         writer.CreateVector(std::vector<std::uint32_t>(port.shape.begin(), port.shape.end()));
     const bool is_inside = detail::in_arena(port.source);
     const std::uint32_t offset = is_inside ? offset_of(program, port.access)
-                                           : (port.source == Source::External ? externals++ : 0);
+                                           : (port.source == Source::External ? externals : 0);
+    const std::optional<PixelFormat> camera =
+        port.camera ? std::optional(port.camera->format.pixels) : std::nullopt;
+    externals += port.source == Source::External ? detail::pointers_for(camera) : 0;
     const std::uint32_t true_shape =
         port.counted_axis < 0 ? 0 : offset + ProgramPort::true_shape_offset(port.access.bytes());
-    written.push_back(schema::CreatePort(writer, name, port.access.type, shape, offset, port.source,
-                                         is_inside ? 0 : port.access.row_bytes(),
-                                         port.quantisation.scale, port.quantisation.zero_point,
-                                         port.is_preserved, port.is_frame, port.swaps_rb,
-                                         port.counted_axis, true_shape));
+    written.push_back(schema::CreatePort(
+        writer, name, port.access.type, shape, offset, port.source,
+        is_inside ? 0 : port.access.row_bytes(), port.quantisation.scale,
+        port.quantisation.zero_point, port.is_preserved, port.is_frame, port.swaps_rb,
+        camera ? static_cast<std::uint8_t>(*camera) + 1 : 0, port.counted_axis, true_shape));
   }
   return writer.CreateVector(written);
 }
