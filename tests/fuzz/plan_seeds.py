@@ -295,7 +295,7 @@ def recipes(side):
         model = net.model([net.Conv(net.planes(), net.noise(2, 3, 3, 3))])
         yield f"camera_{name}", model, f"--frame --optimize memory --camera={camera}"
     net = Net(side)
-    yield "lowered_bound", net.model(suppression(net)), "--max-length 12"
+    yield "lowered_bound", net.model(masked_rows(net)), f"--max-length {side - 1}"
     net = Net(side)
     total = net.Add(net.input(5), net.input(5))
     yield "state", net.model([total, net.Neg(total)]), f"--state x1={total}"

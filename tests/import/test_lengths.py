@@ -48,6 +48,12 @@ def test_a_run_may_reach_a_lowered_bound_but_not_pass_it(ingot, option):
     assert re.search("'positive'.* outside 0 to 5; .* larger --max-length", message)
 
 
+def test_what_a_lowered_bound_proves_is_still_checked(ingot):
+    model = Model(op.Less(count, [5]), op.Neg(values)).save()
+    assert "--max-length" in failure(ingot, ingot.compile(model, "--max-length=4"), values=VALUES)
+    assert ingot.run("model.plan", {"values": -VALUES})[0].tolist() == [True]
+
+
 def test_suppression_is_not_cut_at_a_lowered_bound(ingot):
     apart = np.float32([[[0, 2 * x, 1, 2 * x + 1] for x in range(8)]])
     model = Model(op.NonMaxSuppression(apart, op.Reshape(values, [1, 1, 8]), [2**62], [0.5], [0.0]))

@@ -35,8 +35,12 @@ void remove_dead_nodes(Graph& graph) {
   }
   std::deque<Node> kept;
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (std::any_of(node->outputs.begin(), node->outputs.end(),
-                    [&](TensorId output) { return needed[output]; })) {
+    // What was proved from a lowered bound holds only if runs check it, though nothing reads it.
+    const auto* length = node->as<op::Length>();
+    const bool is_premise =
+        length != nullptr && length->check == detail::schema::LengthCheck::Lowered;
+    if (is_premise || std::any_of(node->outputs.begin(), node->outputs.end(),
+                                  [&](TensorId output) { return needed[output]; })) {
       for (const TensorId input : node->inputs) {
         needed[input] = true;
       }
