@@ -118,7 +118,7 @@ def test_rows_past_the_count_are_not_read_as_indices(ingot):
 REFUSED = {
     "two axes": op.Mul(op.Unsqueeze(positive, [1]), positive),
     "needs fixed sizes": op.Conv(op.Reshape(positive, [1, 1, -1]), noise(2, 1, 1)),
-    "needs a fixed size": op.CumSum(positive, 0, reverse=1),
+    "cannot work along an axis": op.LayerNormalization(positive, [1.0]),
     "only a mean of float32": op.ReduceMean(places),
     "only constant padding": op.Pad(positive, [1, 1], mode="edge"),
 }

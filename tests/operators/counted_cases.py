@@ -123,6 +123,16 @@ def like_combined_nms():
     return top, op.Where(op.Greater(top, 0.0), op.Gather(classes, order), -1)
 
 
+def ranked_within_images():
+    """tf2onnx numbers each image's boxes with a running count, and scatters them into its row."""
+    selected = op.NonMaxSuppression(two_batches, by_class, [2], [0.4], op.Unsqueeze(level, [0]))
+    images = op.Slice(selected, [0], [1], [1])
+    owners = op.Gather(np.eye(2, dtype=np.int64), op.Squeeze(images, [1]))
+    ranks = op.GatherND(op.CumSum(owners, 0, exclusive=1), images, batch_dims=1)
+    places = op.Concat(images, op.Unsqueeze(ranks, [1]), axis=1)
+    return op.ScatterND(np.zeros((2, 6), np.float32), places, op.GatherND(by_class, selected))
+
+
 def padded_or_clipped():
     """As TensorFlow's detection models have it."""
     zeros = op.ConstantOfShape(joined(op.Sub([5], count), [4]))
@@ -237,6 +247,12 @@ CASES = {
         op.Softmax(rows),
     ),
     "reduce_along": (op.ReduceSum(middle, [1]), op.ReduceSum(kinds), op.CumSum(middle, 1)),
+    "running_sums": [
+        op.CumSum(middle, axis, exclusive=exclusive, reverse=reverse)
+        for axis in (1, 2)
+        for exclusive, reverse in ((0, 1), (1, 0), (1, 1))
+    ],
+    "ranked_within_images": ranked_within_images(),
     "reduce_to_extremes": (op.ReduceMax(rows, [0]), op.ReduceMin(middle), op.ReduceProd(best)),
     "reduce_one_more": (op.ReduceMean(with_extra), op.ArgMin(with_extra), op.Softmax(with_extra)),
     "products": (

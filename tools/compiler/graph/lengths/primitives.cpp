@@ -41,7 +41,6 @@ struct Application {
   Bounded operator()(const op::Transpose& turn) const { return transposed(x, turn.perm); }
   Bounded operator()(const op::Concat& join) const { return concatenated(inputs, join.axis); }
   Bounded operator()(const op::Reduce& reduce) const { return reduced(x, reduce); }
-  Bounded operator()(const op::Cumulate& cumulate) const { return cumulated(x, cumulate); }
   Bounded operator()(const op::Normalise& normalise) const { return along_last_axis({normalise}); }
 
   Bounded operator()(const op::Slice& part) const {

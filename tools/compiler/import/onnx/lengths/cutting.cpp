@@ -145,4 +145,20 @@ void pad(Call& call) {
   call.set_output(0, x);
 }
 
+void cumulate(Call& call, Reduction reduction) {
+  Bounded x = input(call, 0);
+  const int axis = normalise_axis(call.known_integer(1), x.rank());
+  const Size size = x.size(axis);
+  const auto in_order = [&](const Bounded& y) {
+    return call.flag("reverse") ? lengths::sliced(y, axis, size + -1, size, -1) : y;
+  };
+  x = in_order(x);
+  if (call.flag("exclusive")) {
+    const Value identity = scalar_like(x.rows, reduction == Reduction::Sum ? 0 : 1);
+    x = lengths::padded(x, axis, size.like(1), size.like(0), identity);
+    x = lengths::sliced(x, axis, size.like(0), size);
+  }
+  call.set_output(0, in_order(lengths::cumulated(x, {reduction, axis})));
+}
+
 }  // namespace ingot::compiler::importer::counted

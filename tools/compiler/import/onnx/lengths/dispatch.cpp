@@ -20,6 +20,8 @@ const std::map<std::string_view, OwnHandler> own_handlers{
     {"Compress", {counted::compress, {1}}},
     {"Concat", {counted::concat}},
     {"ConstantOfShape", {counted::constant_of_shape, {0}}},
+    {"CumProd", {[](Call& call) { counted::cumulate(call, Reduction::Product); }}},
+    {"CumSum", {[](Call& call) { counted::cumulate(call, Reduction::Sum); }}},
     {"Expand", {counted::expand, {1}}},
     {"Gather", {counted::gather}},
     {"GatherElements", {counted::gather_elements}},
@@ -51,16 +53,12 @@ constexpr std::string_view broadcasting =
 /// These are traced as they are.
 constexpr std::string_view traced =
     " Abs Acos Acosh ArgMax ArgMin Asin Asinh Atan Atanh BitCast BitwiseNot Cast CastLike Ceil "
-    "Celu "
-    "Clip Cos Cosh CumProd CumSum DequantizeLinear Dropout Einsum Elu Erf Exp Flatten Floor Gelu "
-    "Gemm HardSigmoid HardSwish IsInf IsNaN LayerNormalization LeakyRelu Log LogSoftmax "
-    "LpNormalization "
-    "MatMul Mish Neg Not OneHot PRelu QuantizeLinear Reciprocal ReduceL1 ReduceL2 ReduceLogSum "
-    "ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Relu "
-    "Round "
-    "Selu Shrink Sigmoid Sign Sin Sinh Softmax Softplus Softsign Sqrt Swish Tan Tanh "
-    "ThresholdedRelu "
-    "Transpose Unsqueeze ";
+    "Celu Clip Cos Cosh DequantizeLinear Dropout Einsum Elu Erf Exp Flatten Floor Gelu Gemm "
+    "HardSigmoid HardSwish IsInf IsNaN LayerNormalization LeakyRelu Log LogSoftmax "
+    "LpNormalization MatMul Mish Neg Not OneHot PRelu QuantizeLinear Reciprocal ReduceL1 "
+    "ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
+    "ReduceSumSquare Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softmax Softplus Softsign Sqrt "
+    "Swish Tan Tanh ThresholdedRelu Transpose Unsqueeze ";
 
 bool is_among(std::string_view names, std::string_view name) {
   return names.find(fmt::format(" {} ", name)) != std::string_view::npos;

@@ -41,6 +41,8 @@ void concat(Call& call);
 void slice(Call& call);
 void split(Call& call);
 void pad(Call& call);
+/// CumSum and CumProd, which cut and pad where they are reversed or exclusive.
+void cumulate(Call& call, Reduction reduction);
 
 // picking.cpp
 
