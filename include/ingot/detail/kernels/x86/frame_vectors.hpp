@@ -2,13 +2,12 @@
 
 // What simd/frame_rows.hpp asks for, on x86. neon/frame_vectors.hpp says what each does.
 
-#include <immintrin.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
 #include "ingot/detail/kernels/isa.hpp"
+#include "ingot/detail/kernels/x86/intrinsics.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
