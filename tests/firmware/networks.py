@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
+from PIL import Image
 
 SMALL = ("--optimize", "memory")
 
@@ -112,7 +113,10 @@ class Network:
         sample = random.standard_normal(self.shape, np.float32).clip(-2, 2)
         if "--frame" in self.flags:
             sample = random.integers(0, 256, np.take(self.shape, [0, 2, 3, 1]), np.uint8)
-        np.save(samples / "sample.npy", sample)
+        if any(flag.startswith("--camera=") for flag in self.flags):
+            Image.fromarray(sample[0].squeeze()).save(samples / "sample.png")
+        else:
+            np.save(samples / "sample.npy", sample)
         return [path, *self.flags, "--int8", samples, "--int8-io"]
 
 

@@ -6,6 +6,7 @@
 
 #include "ingot/plan.hpp"
 #include "support/noise_samples.hpp"
+#include "support/random_graph.hpp"
 #include "support/sketch.hpp"
 
 namespace ingot::compiler::testing {
@@ -44,7 +45,9 @@ Graph yunet_layers() {
   return sketch.finish(outputs);
 }
 
-TEST_CASE("YuNet-n at 320 x 320 takes 161 KiB on a Cortex-M4") {
+// A build that is too slow for many random graphs would calibrate this for minutes.
+TEST_CASE("YuNet-n at 320 x 320 takes 161 KiB on a Cortex-M4" *
+          doctest::skip(graph_count() < 100)) {
   Options options;
   options.target = "cortex-m4";
   options.frame = Frame{{127.5F}, {1 / 127.5F}};
