@@ -106,7 +106,7 @@ def test_libraries_keep_their_own_models_of_one_name(configure, shell, appender)
     with_kernels = [
         built.name
         for built in Path("build/CMakeFiles/one.dir").rglob("*.o")
-        if "::Step<" in shell("nm", "-C", built)
+        if "Step<" in shell("nm", "-C", built)
     ]
     assert with_kernels == ["model.kernels.cpp.o"]
     assert optimisation_of(shell, "one/model.kernels.cpp") == "-O2"
