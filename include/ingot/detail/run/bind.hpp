@@ -50,17 +50,19 @@ inline Status set_frame(const schema::Plan& plan, std::size_t index, const Frame
     return camera.error();
   }
   const schema::Port& port = port_at(*plan.inputs(), index);
-  Error error(ErrorCode::wrong_tensor);
-  error << "input '" << quotable(text_of(port.name()), 60) << "' ";
+  const auto refusal = [&]() -> Error {
+    return Error(ErrorCode::wrong_tensor)
+           << "input '" << quotable(text_of(port.name()), 60) << "' ";
+  };
   if (!is_sound(frame.format) || !same_format(camera->format, frame.format)) {
-    return describe(describe(error << "takes ", camera->format) << ", but got ", frame.format);
+    return describe(describe(refusal() << "takes ", camera->format) << ", but got ", frame.format);
   }
   if (port.source() == Source::Rows) {
-    return error << "comes in rows, from read_rows";
+    return refusal() << "comes in rows, from read_rows";
   }
   const Result<Planes> planes = planes_of(frame);
   if (!planes) {
-    return error << "lacks bytes: " << planes.error().message();
+    return refusal() << "lacks bytes: " << planes.error().message();
   }
   std::size_t offset = port.offset();
   for (std::uint32_t number = 0; number < plane_count(frame.format.pixels); ++number) {

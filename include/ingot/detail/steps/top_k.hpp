@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "ingot/detail/kernels/simd/reduce.hpp"
+#include "ingot/detail/kernels/simd/select_best.hpp"
 #include "ingot/detail/steps/step.hpp"
 
 namespace ingot::INGOT_DETAIL {
@@ -33,11 +33,12 @@ struct Step<schema::Op::TopK> : StepDefaults {
     const Image values = context.output(0);
     const Image indices = context.output(1);
     const std::size_t element = size_of(input.type);
+    const bool largest = context.parameters<schema::TopK>().largest();
     auto* heap = context.scratch<std::uint32_t>();
     for (std::uint32_t y = 0; y < input.height; ++y) {
       for (std::size_t x = 0; x < input.width; ++x) {
         const Line line{input.row<std::byte>(y) + x * input.pixel_stride * element, element};
-        select(context, line, input, {heap, values.channels});
+        select_best(line, input.channels, input.type, largest, {heap, values.channels});
         std::byte* to = values.row<std::byte>(y) + x * values.pixel_stride * element;
         for (std::size_t rank = 0; rank < values.channels; ++rank) {
           // In a damaged plan the scratch may overlap an output.
@@ -48,28 +49,6 @@ struct Step<schema::Op::TopK> : StepDefaults {
       }
     }
     return true;
-  }
-
- private:
-  static void select(const StepContext& context, Line line, const Image& input,
-                     Span<std::uint32_t> best) {
-    const bool largest = context.parameters<schema::TopK>().largest();
-    const auto is_better = [&](std::uint32_t a, std::uint32_t b) {
-      const std::byte* low = line[largest ? b : a];
-      const std::byte* high = line[largest ? a : b];
-      return is_below(low, high, input.type) || (a < b && !is_below(high, low, input.type));
-    };
-    for (std::uint32_t index = 0; index < input.channels; ++index) {
-      if (index < best.size()) {
-        best[index] = index;
-        std::push_heap(best.begin(), best.begin() + index + 1, is_better);
-      } else if (is_better(index, best[0])) {
-        std::pop_heap(best.begin(), best.end(), is_better);
-        best[best.size() - 1] = index;
-        std::push_heap(best.begin(), best.end(), is_better);
-      }
-    }
-    std::sort_heap(best.begin(), best.end(), is_better);
   }
 };
 
