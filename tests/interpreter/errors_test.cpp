@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(Fixture, "a plan of a later format is refused with both versio
   const auto* version =
       reinterpret_cast<const std::uint32_t*>(root->GetAddressOf(Plan::VT_VERSION));
   CHECK(error_with(version, std::uint32_t{7}) ==
-        "the plan has format version 7, and this interpreter reads up to version 5");
+        "the plan has format version 7, and this interpreter reads up to version 6");
   CHECK(open(arena, Checksum::skip).error().code() == ErrorCode::newer_plan);
 }
 

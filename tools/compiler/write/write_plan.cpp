@@ -149,14 +149,15 @@ flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> write_report(
 
 /// The oldest format that has each kind of step, so that older firmware takes what it can run.
 std::uint32_t least_version(const Program& program) {
-  static_assert(detail::format_version == 5);
+  static_assert(detail::format_version == 6);
   std::uint32_t version = 1;
   for (const Step& step : program.steps) {
     const schema::Op kind = step.kind();
     version = std::max({version, step.least_version, kind > schema::Op::Dequantise ? 2U : 1U,
                         kind > schema::Op::SquaredDistance ? 3U : 1U,
                         kind > schema::Op::Float16Convert ? 4U : 1U,
-                        kind > schema::Op::Int16Normalise ? 5U : 1U});
+                        kind > schema::Op::Int16Normalise ? 5U : 1U,
+                        kind > schema::Op::Compact ? 6U : 1U});
   }
   return version;
 }

@@ -13,7 +13,7 @@
 
 namespace ingot::INGOT_DETAIL {
 
-inline constexpr std::uint32_t format_version = 5;
+inline constexpr std::uint32_t format_version = 6;
 inline constexpr std::size_t plan_alignment = 16;
 inline constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 
