@@ -194,7 +194,7 @@ class Interpreter {
     return detail::set_frame(root(), *index, frame, memory_);
   }
 
-  /// Zeroes the inputs that --state carries from one run to the next.
+  /// Gives the inputs that are carried from one run to the next their first values again.
   void reset_state() { state_.reset(resting()); }
 
   /// Fails if an input was not supplied, the state is lost, an index in the data is out of range,

@@ -29,7 +29,7 @@ enum class Source : std::uint8_t {
   Arena,     ///< The caller writes them into the arena before a run.
   External,  ///< They stay in the caller's memory, which `bind_input` names: --external-input.
   Rows,      ///< A run asks `RunOptions::read_rows` for a few rows at a time: --camera-rows.
-  State,     ///< The previous run left them in the arena: --state.
+  State,     ///< The previous run left them in the arena: --state, or the model's own.
 };
 
 /// An input or output of a plan. Its name and shape point into the plan.

@@ -2,6 +2,7 @@
 
 #include "compiler/arena/place.hpp"
 #include "compiler/float16/use_float16.hpp"
+#include "compiler/graph/state.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/optimise/passes.hpp"
 #include "compiler/ports.hpp"
@@ -70,6 +71,7 @@ Compiled compile_graph(Graph graph, const Options& options) {
   if (options.float16) {
     use_float16(graph, target);
   }
+  list_own_states_last(graph);
 
   Candidates candidates = lower(graph, target, options);
   graph.tensors.clear();  // The weights are packed now, and writing the plan needs the room.

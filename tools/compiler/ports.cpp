@@ -14,10 +14,13 @@ std::size_t find_port(const std::vector<Port>& ports, const std::string& name, c
                       const char* role) {
   std::string names;
   for (std::size_t index = 0; index < ports.size(); ++index) {
+    if (ports[index].is_own_state) {
+      continue;
+    }
     if (ports[index].name == name) {
       return index;
     }
-    names += (index == 0 ? "" : ", ") + quote(ports[index].name);
+    names += (names.empty() ? "" : ", ") + quote(ports[index].name);
   }
   refuse("{}: no {} is named {}; the model has {}", flag, role, quote(name),
          names.empty() ? "none" : names);

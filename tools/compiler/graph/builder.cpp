@@ -124,6 +124,33 @@ void Builder::output(std::string name, Value value) {
   graph_.outputs.push_back({std::move(name), value.id()});
 }
 
+Value Builder::state(std::string name, Array initial) {
+  const Value values = constant(std::move(initial));
+  const Value result = input(name, values.type(), values.shape());
+  Port& port = graph_.inputs.back();
+  port.source = Source::State;
+  port.fed_by = graph_.outputs.size();
+  port.initial = values.tensor().data;
+  output(std::move(name), result);
+  port.is_own_state = graph_.outputs.back().is_own_state = true;
+  return result;
+}
+
+void Builder::update(Value state, Value next) {
+  const auto port = std::find_if(graph_.inputs.begin(), graph_.inputs.end(), [&](const Port& one) {
+    return one.is_own_state && one.tensor == state.id();
+  });
+  if (port == graph_.inputs.end()) {
+    refuse("a tensor that is no state cannot be updated");
+  }
+  if (next.type() != state.type() || next.shape() != state.shape()) {
+    refuse("state {} is {} {}, but its next value is {} {}", quote(port->name),
+           name_of(state.type()), to_string(state.shape()), name_of(next.type()),
+           to_string(next.shape()));
+  }
+  graph_.outputs[port->fed_by].tensor = next.id();
+}
+
 Value Builder::constant(Array array) {
   const Value result = new_tensor(
       {array.type, std::move(array.shape), std::make_shared<const Bytes>(std::move(array.bytes))});

@@ -83,6 +83,14 @@ class Builder {
   Value input(std::string name, Type type, Shape shape);
   void output(std::string name, Value value);
 
+  /// A state of the model's own, as a run finds it. It starts at `initial`, whose bytes are stored
+  /// values whatever they stand for. It adds a port to each of the graph's lists; the plan has it
+  /// behind the ordinary inputs, and has no output for it.
+  Value state(std::string name, Array initial);
+  /// Makes `next` what the next run finds in a state, which otherwise keeps its values. The last
+  /// call counts, and `state` itself still stands for the old values.
+  void update(Value state, Value next);
+
   Value constant(Array array);
   template <class T>
   Value constant(Shape shape, const std::vector<T>& values) {

@@ -55,6 +55,11 @@ struct Port {
   std::optional<Camera> camera;
   /// For an output whose length depends on the data, that axis; its tensor comes from `Compact`.
   int counted_axis = -1;
+  /// Set for the input that `Builder::state` adds, and for the output that feeds it, which passes
+  /// treat as any other and the plan leaves out.
+  bool is_own_state = false;
+  /// All the values that a state starts at. Without them, it starts at what stands for zero.
+  std::shared_ptr<const Bytes> initial;
 };
 
 /// Nodes are in an order that can run. No node has an empty tensor, and only those that `Folder`

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/graph/state.hpp"
 #include "compiler/lower/camera.hpp"
 #include "compiler/lower/lowering.hpp"
 #include "compiler/refusal.hpp"
@@ -96,6 +97,22 @@ ProgramPort lower_output(Lowering& lowering, const Port& port) {
   return {port, lowering.shape(port.tensor), own};
 }
 
+/// What a plan stores of a state's first values: nothing if each byte is the zero point, and one
+/// element if all are alike.
+std::shared_ptr<const Bytes> initial_pattern(const Graph& graph, const Port& state) {
+  Bytes bytes = initial_values(graph, state).bytes;
+  const auto zero = static_cast<std::byte>(state.quantisation.zero_point);
+  if (std::all_of(bytes.begin(), bytes.end(), [&](std::byte byte) { return byte == zero; })) {
+    return nullptr;
+  }
+  const auto second =
+      bytes.begin() + static_cast<std::ptrdiff_t>(size_of(graph[state.tensor].type));
+  if (std::equal(second, bytes.end(), bytes.begin())) {
+    bytes.erase(second, bytes.end());
+  }
+  return std::make_shared<const Bytes>(std::move(bytes));
+}
+
 void add_scratch(Program& program) {
   for (Step& step : program.steps) {
     if (step.scratch_bytes != 0) {
@@ -112,6 +129,9 @@ Program lower_graph(const Graph& graph, const LowerOptions& options, ConstantPoo
   for (std::size_t index = 0; index < graph.inputs.size(); ++index) {
     ProgramPort& input = program.inputs.emplace_back(lower_input(lowering, index));
     input.is_preserved = input.source != Source::State;
+    if (input.source == Source::State) {
+      input.initial = initial_pattern(graph, input);
+    }
   }
   for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
     lowering.start_node(index);
@@ -130,6 +150,9 @@ Program lower_graph(const Graph& graph, const LowerOptions& options, ConstantPoo
       program.steps.back().name = input.name;
     }
   }
+  program.outputs.erase(std::remove_if(program.outputs.begin(), program.outputs.end(),
+                                       [](const Port& output) { return output.is_own_state; }),
+                        program.outputs.end());
   add_scratch(program);
   return std::move(program);
 }

@@ -94,6 +94,11 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
     const auto name = writer.CreateString(port.name);
     const auto shape =
         writer.CreateVector(std::vector<std::uint32_t>(port.shape.begin(), port.shape.end()));
+    flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> initial;
+    if (port.initial != nullptr) {
+      initial =
+          writer.CreateVector(view_as<std::uint8_t>(*port.initial).data(), port.initial->size());
+    }
     const bool is_inside = detail::in_arena(port.source);
     const std::uint32_t offset = is_inside ? offset_of(program, port.access)
                                            : (port.source == Source::External ? externals : 0);
@@ -102,11 +107,12 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
     externals += port.source == Source::External ? detail::pointers_for(camera) : 0;
     const std::uint32_t true_shape =
         port.counted_axis < 0 ? 0 : offset + ProgramPort::true_shape_offset(port.access.bytes());
-    written.push_back(schema::CreatePort(
-        writer, name, port.access.type, shape, offset, port.source,
-        is_inside ? 0 : port.access.row_bytes(), port.quantisation.scale,
-        port.quantisation.zero_point, port.is_preserved, port.is_frame, port.swaps_rb,
-        camera ? static_cast<std::uint8_t>(*camera) + 1 : 0, port.counted_axis, true_shape));
+    written.push_back(schema::CreatePort(writer, name, port.access.type, shape, offset, port.source,
+                                         is_inside ? 0 : port.access.row_bytes(),
+                                         port.quantisation.scale, port.quantisation.zero_point,
+                                         port.is_preserved, port.is_frame, port.swaps_rb,
+                                         camera ? static_cast<std::uint8_t>(*camera) + 1 : 0,
+                                         port.counted_axis, true_shape, initial));
   }
   return writer.CreateVector(written);
 }
@@ -153,11 +159,13 @@ std::uint32_t least_version(const Program& program) {
   std::uint32_t version = 1;
   for (const Step& step : program.steps) {
     const schema::Op kind = step.kind();
-    version = std::max({version, step.least_version, kind > schema::Op::Dequantise ? 2U : 1U,
-                        kind > schema::Op::SquaredDistance ? 3U : 1U,
-                        kind > schema::Op::Float16Convert ? 4U : 1U,
-                        kind > schema::Op::Int16Normalise ? 5U : 1U,
-                        kind > schema::Op::Compact ? 6U : 1U});
+    version = std::max(
+        {version, step.least_version, kind > schema::Op::Dequantise ? 2U : 1U,
+         kind > schema::Op::SquaredDistance ? 3U : 1U, kind > schema::Op::Float16Convert ? 4U : 1U,
+         kind > schema::Op::Int16Normalise ? 5U : 1U, kind > schema::Op::Compact ? 6U : 1U});
+  }
+  for (const ProgramPort& input : program.inputs) {
+    version = std::max(version, input.initial != nullptr ? 6U : 1U);
   }
   return version;
 }
@@ -170,8 +178,11 @@ AlignedBytes write_plan(Program program, const CalibrationReport& report) {
   }
   const std::int64_t constant_bytes = lay_out_constants(program);
   constexpr std::int64_t step_bytes = 512;
-  const std::int64_t expected =
+  std::int64_t expected =
       constant_bytes + step_bytes * static_cast<std::int64_t>(program.steps.size() + 1);
+  for (const ProgramPort& input : program.inputs) {
+    expected += input.initial == nullptr ? 0 : static_cast<std::int64_t>(input.initial->size());
+  }
   if (expected > limits::plan_bytes) {
     refuse("the plan would take {} MiB; the limit is {}", expected >> 20, limits::plan_bytes >> 20);
   }

@@ -39,8 +39,18 @@ class RestingArena {
 
   void clear_state() const {
     for (const schema::Port* port : *plan_.inputs()) {
-      if (is_state(*port)) {
-        std::memset(at(port->offset()), port->zero_point(), bytes_of(*port));
+      if (!is_state(*port)) {
+        continue;
+      }
+      std::byte* const state = at(port->offset());
+      const std::uint32_t bytes = bytes_of(*port);
+      const auto* initial = port->initial();
+      if (initial == nullptr || initial->size() == 0) {
+        std::memset(state, port->zero_point(), bytes);
+        continue;
+      }
+      for (std::uint32_t done = 0; done < bytes; done += initial->size()) {
+        std::memcpy(state + done, initial->data(), std::min(initial->size(), bytes - done));
       }
     }
   }

@@ -154,6 +154,9 @@ void count_macs(const Graph& graph, CalibrationReport& report) {
 CalibrationReport report_of(const Calibrated& model, const Promoter& promoter) {
   CalibrationReport report;
   for (std::size_t index = 0; index < model.graph.outputs.size(); ++index) {
+    if (model.graph.outputs[index].is_own_state) {
+      continue;
+    }
     const Verdict::Output& output = promoter.verdict().outputs[index];
     report.outputs.push_back({model.graph.outputs[index].name, decibels_of(output.error),
                               decibels_of(promoter.unpromoted_verdict().outputs[index].error),

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "compiler/quantise/calibrate/samples.hpp"
 #include "compiler/quantise/passes.hpp"
 #include "compiler/quantise/patterns.hpp"
 
@@ -34,6 +35,10 @@ class Rounder {
     Port& port = graph_.inputs[input];
     const TensorId real = std::exchange(port.tensor, new_tensor(meaning.type, port.tensor));
     port.quantisation = meaning;
+    if (port.initial != nullptr) {
+      port.initial = std::make_shared<const Bytes>(
+          quantised_array({Type::Float32, graph_[real].shape, *port.initial}, meaning).bytes);
+    }
     read(real, {port.tensor, meaning}, port.name);
   }
 

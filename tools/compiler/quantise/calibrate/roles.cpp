@@ -198,7 +198,9 @@ class RoleChooser {
     for (std::size_t index = 0; index < graph_.inputs.size(); ++index) {
       if (const Port& input = graph_.inputs[index]; roles_.is_integer_state[index]) {
         sets.join(input.tensor, next_of(input));
-        needs_16_bits[input.tensor] = is_copy[input.tensor] = true;
+        needs_16_bits[input.tensor] = true;
+        // First values of its own may lie beyond all later ones.
+        is_copy[input.tensor] = input.initial == nullptr;
       }
     }
     roles_.sites.clear();

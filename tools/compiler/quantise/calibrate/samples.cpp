@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compiler/evaluate.hpp"
+#include "compiler/graph/state.hpp"
 #include "compiler/quantise/calibrate/cost.hpp"
 #include "compiler/quantise/calibrate/in_order.hpp"
 #include "compiler/quantise/calibrate/observation.hpp"
@@ -36,7 +37,7 @@ std::size_t count_held_out(const Graph& graph, std::size_t samples) {
 }
 
 template <class Integer>
-Array quantised_array(const Array& reals, Quantisation to) {
+Array rounded_array(const Array& reals, Quantisation to) {
   std::vector<Integer> integers;
   for (const float real : view_as<float>(reals.bytes)) {
     integers.push_back(static_cast<Integer>(quantised_value(real, to)));
@@ -63,8 +64,7 @@ class Sequence {
         is_parallel_(!has_state(graph) && work_of(graph) > least_parallel_work),
         evaluator_(watching(graph, watched)) {
     for (const Port& port : input_ports_) {
-      const Tensor& tensor = graph[port.tensor];
-      zeros_.push_back({tensor.type, tensor.shape, Bytes(tensor.bytes())});
+      first_inputs_.push_back(initial_values(graph, port));
     }
   }
 
@@ -75,14 +75,14 @@ class Sequence {
           count,
           [&](std::size_t index) {
             return [this, sample = load(index)] {
-              Arrays inputs = zeros_;
+              Arrays inputs = first_inputs_;
               return run_once(sample, inputs);
             };
           },
           [&](std::size_t /*index*/, Arrays outputs) { take(std::move(outputs)); });
       return;
     }
-    Arrays inputs = zeros_;
+    Arrays inputs = first_inputs_;
     for (std::size_t index = 0; index < count; ++index) {
       take(run_once(load(index), inputs));
     }
@@ -95,6 +95,10 @@ class Sequence {
     for (Port& port : graph.inputs) {
       port.source = Source::Arena;
       port.camera.reset();
+      port.initial.reset();
+    }
+    for (Port& port : graph.outputs) {
+      port.is_own_state = false;
     }
     for (const TensorId id : watched) {
       graph.outputs.push_back({"", id});
@@ -107,10 +111,8 @@ class Sequence {
     for (std::size_t index = 0, next = 0; index < inputs.size(); ++index) {
       if (const Port& port = input_ports_[index]; port.source != Source::State) {
         const Array& given = sample[next++];
-        inputs[index] = given.type == inputs[index].type ? given
-                        : port.quantisation.type == Type::Int8
-                            ? quantised_array<std::int8_t>(given, port.quantisation)
-                            : quantised_array<std::int16_t>(given, port.quantisation);
+        inputs[index] =
+            given.type == inputs[index].type ? given : quantised_array(given, port.quantisation);
       }
     }
     Arrays outputs = evaluator_.run(inputs);
@@ -131,10 +133,15 @@ class Sequence {
   std::vector<Port> output_ports_;
   bool is_parallel_;
   Evaluator evaluator_;
-  Arrays zeros_;
+  Arrays first_inputs_;
 };
 
 }  // namespace
+
+Array quantised_array(const Array& reals, Quantisation to) {
+  return to.type == Type::Int8 ? rounded_array<std::int8_t>(reals, to)
+                               : rounded_array<std::int16_t>(reals, to);
+}
 
 bool has_state(const Graph& graph) {
   return std::any_of(graph.inputs.begin(), graph.inputs.end(),

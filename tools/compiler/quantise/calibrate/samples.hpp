@@ -31,7 +31,7 @@ class SampleSource {
   /// The trials are the held-out samples, or all if there are too few to hold any out.
   std::size_t trial_count() const { return trials_.size(); }
 
-  /// These run samples in order, with state that starts at zero and is carried along.
+  /// These run samples in order, with state that starts afresh and is carried along.
   void run_calibration(Graph graph, const std::vector<TensorId>& watched, const Take& take) const;
   void run_trials(Graph graph, const std::vector<TensorId>& watched, std::size_t count,
                   const Take& take) const;
@@ -49,6 +49,9 @@ class SampleSource {
   std::vector<std::size_t> held_out_;
   std::vector<std::vector<Array>> trials_;
 };
+
+/// Float32 values, rounded to Int8 or Int16.
+Array quantised_array(const Array& reals, Quantisation to);
 
 bool has_state(const Graph& graph);
 
