@@ -1,5 +1,6 @@
 # ingot_add_model(<target> MODEL <file.onnx> [NAME <name>] [TARGET <processor>...] [C_INTERFACE]
-#                 [FLAGS <compile option>...] [FLAGS_<processor> <option>...] [DEPENDS <file>...])
+#                 [FLAGS <compile option>...] [FLAGS_<processor> <option>...] [DEPENDS <file>...]
+#                 [EXTRA_KERNELS <kernel>...] [KERNELS_OF <file.plan>...])
 #
 # Compiles a model whenever it changes, into the header NAME.hpp with the namespace NAME, and gives
 # <target> that header and ingot::ingot, and the plan's kernels as a source file of their own.
@@ -16,11 +17,13 @@ function(ingot_add_model target)
     list(APPEND aarch64_targets ${ingot_targets_of_${instruction_set}})
   endforeach()
   list(TRANSFORM aarch64_targets PREPEND FLAGS_ OUTPUT_VARIABLE keywords)
-  cmake_parse_arguments(PARSE_ARGV 1 model "C_INTERFACE" "MODEL;NAME" "TARGET;FLAGS;DEPENDS;${keywords}")
+  cmake_parse_arguments(PARSE_ARGV 1 model "C_INTERFACE" "MODEL;NAME"
+                        "TARGET;FLAGS;DEPENDS;EXTRA_KERNELS;KERNELS_OF;${keywords}")
   if(model_UNPARSED_ARGUMENTS OR NOT model_MODEL)
     message(FATAL_ERROR "usage: ingot_add_model(<target> MODEL <file.onnx> [NAME <name>] "
                         "[TARGET <processor>...] [C_INTERFACE] [FLAGS <option>...] "
-                        "[FLAGS_<processor> <option>...] [DEPENDS <file>...])")
+                        "[FLAGS_<processor> <option>...] [DEPENDS <file>...] "
+                        "[EXTRA_KERNELS <kernel>...] [KERNELS_OF <file.plan>...])")
   elseif(NOT TARGET ${target})
     message(FATAL_ERROR "ingot_add_model: call add_executable or add_library for '${target}' first")
   endif()
@@ -57,6 +60,13 @@ function(ingot_add_model target)
     endif()
   endforeach()
 
+  list(TRANSFORM model_EXTRA_KERNELS PREPEND --extra-kernels= OUTPUT_VARIABLE room)
+  foreach(plan IN LISTS model_KERNELS_OF)
+    cmake_path(ABSOLUTE_PATH plan NORMALIZE)
+    list(APPEND room "--kernels-of=${plan}")
+    list(APPEND model_DEPENDS "${plan}")
+  endforeach()
+
   set(sources ${CMAKE_CURRENT_BINARY_DIR}/ingot_models/${target})
   set(folder ${sources})
   get_property(has_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
@@ -81,7 +91,7 @@ function(ingot_add_model target)
     COMMAND ${CMAKE_COMMAND} -Dcommand=${command} -Dprobe=$<TARGET_OBJECTS:${probe}>
             -Dmodel=${model_MODEL} -Dname=${model_NAME} "-Dprocessors=${model_TARGET}"
             "-Dflags=${model_FLAGS}" ${own_flags} -Dfolder=${folder} -Downer=${owner}
-            -Dis_debug=$<CONFIG:Debug> -P ${script}
+            "-Droom=${room}" -Dis_debug=$<CONFIG:Debug> -P ${script}
     DEPENDS ${model_MODEL} ${model_DEPENDS} ${command} ${builder} ${script}
             ${probe} $<TARGET_OBJECTS:${probe}>
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -120,7 +120,7 @@ typedef struct {
   char error[224];
   /* Not for the caller's use. */
   int32_t is_open;
-  void* interpreter[16];
+  void* interpreter[17];
 } ingot_net;
 
 #endif

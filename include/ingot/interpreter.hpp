@@ -34,6 +34,7 @@
 
 #include "ingot/detail/kernels/advice.hpp"
 #include "ingot/detail/run/bind.hpp"
+#include "ingot/detail/run/check_arena.hpp"
 #include "ingot/detail/run/state_guard.hpp"
 #include "ingot/kernels.hpp"
 #include "ingot/plan.hpp"
@@ -57,6 +58,9 @@ inline namespace INGOT_ISA {
 /// It owns nothing, allocates nothing, and is cheap to copy. kernels.hpp has the lists of kernels.
 template <class KernelList = AllKernels>
 class Interpreter {
+  template <class Bytes>
+  static constexpr bool is_linked = std::is_same_v<Bytes, typename KernelList::LinkedPlan>;
+
  public:
   /// Only to assign to: any other use stops the program.
   Interpreter() = default;
@@ -66,7 +70,7 @@ class Interpreter {
     Result<Interpreter> opened = Interpreter();
     if (!KernelList::keeps_state && detail::state_count(detail::root_of(plan)) != 0) {
       opened = detail::unexpected_state();
-    } else if (Error error; !opened->attach(plan, arena, error)) {
+    } else if (Error error; !opened->verify_and_attach(plan, arena, error)) {
       opened = error;
     }
     return opened;
@@ -80,6 +84,24 @@ class Interpreter {
       return opened.error();
     }
     return open(*opened, arena);
+  }
+
+  /// Opens the `plan` of the exported header whose `Kernels` these are. `ingot export` has verified
+  /// it, so this checks only the arena, and links only the kernel variants that the plan takes.
+  /// With `Checksum::verify`, it is opened as any other bytes are.
+  template <class Bytes, class = std::enable_if_t<is_linked<Bytes>>>
+  INGOT_INLINE static Result<Interpreter> open(const Bytes& plan, Span<std::byte> arena,
+                                               Checksum checksum) {
+    return checksum == Checksum::skip ? open(plan, arena)
+                                      : open(Span<const std::byte>(plan), arena, checksum);
+  }
+  template <class Bytes, class = std::enable_if_t<is_linked<Bytes>>>
+  static Result<Interpreter> open(const Bytes& plan, Span<std::byte> arena) {
+    Result<Interpreter> opened = Interpreter();
+    if (Error error; !opened->attach_linked(plan, arena, error)) {
+      opened = error;
+    }
+    return opened;
   }
 
   const Plan& plan() const { return plan_; }
@@ -201,7 +223,7 @@ class Interpreter {
   /// a length passes its bound, or half precision overflows.
   Status run(const RunOptions& options = {}) {
     const bool is_intact = state_.is_intact(resting());
-    Status status = is_intact ? routines().run(plan_, memory_, options) : detail::lost_state();
+    Status status = is_intact ? runner_->run(plan_, memory_, options) : detail::lost_state();
     if (is_intact) {
       state_.seal(resting());
     }
@@ -209,11 +231,11 @@ class Interpreter {
   }
 
   /// The instruction set of the kernels, such as "avx2" or "portable".
-  static const char* instruction_set() { return routines().instruction_set; }
+  static const char* instruction_set() { return KernelList::instruction_set(); }
 
   /// Whether a step runs on a portable kernel, as this build's do not take its packing or scratch.
   bool falls_back(std::size_t step) const {
-    return step < plan_.step_count() && routines().falls_back(plan_, step);
+    return step < plan_.step_count() && runner_->falls_back(plan_, step);
   }
 
   /// Whether any step runs portably: for that reason, or because the build has no other kernels.
@@ -232,18 +254,34 @@ class Interpreter {
 
   INGOT_INLINE static const internal::Routines& routines() { return KernelList::routines(); }
 
-  bool attach(const Plan& plan, Span<std::byte> arena, Error& error) {
-    if (!routines().verify(plan, arena, error)) {
+  bool verify_and_attach(const Plan& plan, Span<std::byte> arena, Error& error) {
+    if (!detail::check_arena(detail::root_of(plan), arena, error) ||
+        !routines().verify(plan, error)) {
       return false;
     }
-    plan_ = plan;
-    memory_.arena = arena.data();
-    state_.open(resting(), this);
+    attach(plan, *routines().runner, arena);
     return true;
   }
 
+  template <class Bytes>
+  bool attach_linked(const Bytes& bytes, Span<std::byte> arena, Error& error) {
+    const Plan plan = detail::trusted_plan(bytes.data());
+    if (!detail::check_arena(detail::root_of(plan), arena, error)) {
+      return false;
+    }
+    attach(plan, KernelList::linked_runner(), arena);
+    return true;
+  }
+
+  void attach(const Plan& plan, const internal::Runner& runner, Span<std::byte> arena) {
+    plan_ = plan;
+    runner_ = &runner;
+    memory_.arena = arena.data();
+    state_.open(resting(), this);
+  }
+
   const detail::schema::Plan& root() const { return detail::root_of(plan_); }
-  detail::RestingArena resting() const { return {root(), memory_.arena, routines().digest}; }
+  detail::RestingArena resting() const { return {root(), memory_.arena, runner_->digest}; }
 
   Span<std::byte> bytes(const detail::Ports& ports, std::size_t index) const {
     if (index >= ports.size() || !detail::in_arena(detail::port_at(ports, index).source())) {
@@ -269,6 +307,7 @@ class Interpreter {
   }
 
   Plan plan_;
+  const internal::Runner* runner_ = nullptr;
   detail::Memory memory_{};
   std::conditional_t<KernelList::keeps_state, detail::StateGuard, detail::NoState> state_;
 };

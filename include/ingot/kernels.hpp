@@ -3,7 +3,8 @@
 //     using Spotter = ingot::Kernels<ingot::Kernel::Int8Conv, ingot::Kernel::Int8Softmax>;
 //
 // `ingot export` writes the list that a plan needs. A plan that needs a kernel beyond its
-// interpreter's list is refused when it is opened, with `ErrorCode::missing_kernel`.
+// interpreter's list is refused when it is opened, with `ErrorCode::missing_kernel`; export's
+// --extra-kernels and --kernels-of leave room for such a plan.
 #pragma once
 
 #include "ingot/detail/config/prologue.hpp"

@@ -41,6 +41,7 @@ enum class Checksum : std::uint8_t {
 class Plan;
 namespace INGOT_DETAIL {
 inline const schema::Plan& root_of(const Plan& plan);
+inline Plan trusted_plan(const std::byte* bytes);
 inline Result<Plan> open_plan(Span<const std::byte> bytes, Checksum checksum,
                               VerifyParameters verify_step);
 }  // namespace INGOT_DETAIL
@@ -96,6 +97,7 @@ class Plan {
  private:
   INGOT_PER_BUILD const detail::schema::Plan& root() const { return detail::root_of(*this); }
   friend const detail::schema::Plan& detail::root_of(const Plan& plan);
+  friend Plan detail::trusted_plan(const std::byte* bytes);
   friend Result<Plan> detail::open_plan(Span<const std::byte> bytes, Checksum checksum,
                                         detail::VerifyParameters verify_step);
 
@@ -107,6 +109,11 @@ class Plan {
 inline const detail::schema::Plan& detail::root_of(const Plan& plan) {
   trap_unless(plan.root_ != nullptr);
   return *static_cast<const schema::Plan*>(plan.root_);
+}
+
+/// Of bytes that `ingot export` has verified.
+inline Plan detail::trusted_plan(const std::byte* bytes) {
+  return Plan(schema::GetSizePrefixedPlan(bytes));
 }
 
 inline Result<Plan> detail::open_plan(Span<const std::byte> bytes, Checksum checksum,

@@ -139,6 +139,18 @@ void declare(CLI::App& command, ExportArguments& arguments) {
   command.add_option("--name", arguments.name,
                      "Names the files, the namespace and the C functions; by default, as PLAN");
   command.add_flag("--model-only", arguments.model_only, "Leave out the interpreter's headers");
+  command
+      .add_option(
+          "--extra-kernels", arguments.extra_kernels,
+          "Leave room for updates with these kinds of step, such as Int8Pool,Lookup; or all")
+      ->type_name("KINDS")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command
+      .add_option("--kernels-of", arguments.kernels_of,
+                  "Leave room for updates with the kinds of step that this plan has")
+      ->type_name("PLAN")
+      ->allow_extra_args(false);
 }
 
 }  // namespace

@@ -65,6 +65,9 @@ struct ExportArguments {
   /// Empty to take it from the plan's file.
   std::string name;
   bool model_only = false;
+  /// Room for updates: names of kernels, and plans whose kernels to add.
+  std::vector<std::string> extra_kernels;
+  std::vector<std::string> kernels_of;
 };
 void export_plan(const ExportArguments& arguments);
 

@@ -22,6 +22,24 @@ std::string model_name(const ExportArguments& arguments) {
   return arguments.name;
 }
 
+exporter::Kinds room_for_updates(const ExportArguments& arguments) {
+  exporter::Kinds room;
+  for (const std::string& kernel : arguments.extra_kernels) {
+    exporter::Kinds named = exporter::kinds_named(kernel);
+    if (named.empty()) {
+      throw UsageError(fmt::format(
+          "--extra-kernels takes kinds of step as `ingot inspect` shows them, such as Int8Pool, or "
+          "all; but got {}",
+          compiler::quote(kernel)));
+    }
+    room.merge(named);
+  }
+  for (const std::string& path : arguments.kernels_of) {
+    room.merge(exporter::kinds_of(open_plan(path, files::read_file(path), {}).plan()));
+  }
+  return room;
+}
+
 }  // namespace
 
 void export_plan(const ExportArguments& arguments) {
@@ -34,7 +52,9 @@ void export_plan(const ExportArguments& arguments) {
     sessions.push_back(open_plan(path, files::read_file(path), {}));
     plans.push_back(sessions.back().plan_bytes());
   }
-  std::vector<exporter::File> contents = exporter::model_files(plans, name);
+  std::vector<exporter::File> contents =
+      exporter::model_files(plans, name, room_for_updates(arguments));
+  paths.insert(paths.end(), arguments.kernels_of.begin(), arguments.kernels_of.end());
   if (!arguments.model_only) {
     const std::vector<exporter::File> library = exporter::library_files(sessions[0].plan());
     contents.insert(contents.end(), library.begin(), library.end());

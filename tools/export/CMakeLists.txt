@@ -32,5 +32,6 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES
   OBJECT_DEPENDS "${embedded}" COMPILE_OPTIONS "-O0;-fno-lto" SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(ingot_export STATIC
-  export.cpp fleet.cpp identifiers.cpp plans.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+  export.cpp fleet.cpp identifiers.cpp kernels.cpp plans.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 target_link_libraries(ingot_export PUBLIC ingot_back_end PRIVATE ingot_warnings ingot_quick_build)

@@ -7,7 +7,6 @@
 #include <cctype>
 #include <cmath>
 #include <map>
-#include <set>
 #include <string_view>
 
 #include "compiler/refusal.hpp"
@@ -15,8 +14,10 @@
 #include "export/embedded.hpp"
 #include "export/fleet.hpp"
 #include "export/identifiers.hpp"
+#include "export/kernels.hpp"
 #include "export/plans.hpp"
 #include "ingot/detail/catalogue/lookup.hpp"
+#include "ingot/detail/catalogue/variants.hpp"
 #include "ingot/plan.hpp"
 
 namespace ingot::exporter {
@@ -49,20 +50,6 @@ std::vector<File> files_under(std::string_view folder) {
 std::string upper(std::string text) {
   std::transform(text.begin(), text.end(), text.begin(),
                  [](unsigned char letter) { return std::toupper(letter); });
-  return text;
-}
-
-std::string kernels_of(const std::vector<Plan>& plans) {
-  std::set<detail::schema::Op> kinds;
-  for (const Plan& plan : plans) {
-    for (const detail::schema::Step* step : *detail::root_of(plan).steps()) {
-      kinds.insert(step->op_type());
-    }
-  }
-  std::string text;
-  for (const detail::schema::Op kind : kinds) {
-    text += fmt::format("{}\n    ingot::Kernel::{}", text.empty() ? "" : ",", EnumNameOp(kind));
-  }
   return text;
 }
 
@@ -198,7 +185,7 @@ class PortLines {
 }  // namespace
 
 std::vector<File> model_files(const std::vector<Span<const std::byte>>& plan_bytes,
-                              const std::string& name) {
+                              const std::string& name, const Kinds& room) {
   std::vector<Plan> plans;
   std::vector<std::string> targets;
   std::size_t arena_bytes = 0;
@@ -239,7 +226,9 @@ std::vector<File> model_files(const std::vector<Span<const std::byte>>& plan_byt
       {"target", fmt::format("{}", fmt::join(targets, " or "))},
       {"kind", plans.size() == 1 ? "model" : "fleet"},
       {"arena_bytes", std::to_string(arena_bytes)},
-      {"kernels", kernels_of(plans)},
+      {"kernels", kernels_for_updates(plans, room)},
+      {"linked_kernels", linked_kernels(plans, /*keeps_variants=*/!room.empty())},
+      {"variants_revision", std::to_string(detail::variants_revision)},
       {"cpp_ports", ports.cpp},
       {"c_ports", ports.c},
       {"literals", literals_of(plan_bytes)},

@@ -42,7 +42,7 @@ std::string literals_of(const std::vector<Span<const std::byte>>& plans) {
 std::string declaration_of(const std::vector<Plan>& plans) {
   if (plans.size() == 1) {
     return "/// The plan's bytes, which stay in flash.\n"
-           "inline constexpr ingot::internal::LiteralBytes plan(detail::literal);";
+           "inline constexpr ingot::internal::LinkedPlan<Ports> plan(detail::literal);";
   }
   std::string text = "namespace detail {\nconstexpr ingot::detail::FleetPlan plans[] = {\n";
   for (std::size_t index = 0; index < plans.size(); ++index) {

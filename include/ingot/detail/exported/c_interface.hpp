@@ -62,27 +62,25 @@ inline ingot_tensor c_tensor(const TensorInfo& info, const std::byte* data) {
 template <class Net, class Ports>
 class CInterface {
  public:
-  static ingot_status open(ingot_net& net, Span<const std::byte> plan, void* arena,
+  /// Of the plan that is linked in. A fleet's is verified, but for its checksum.
+  template <class Bytes>
+  static ingot_status open(ingot_net& net, const Bytes& plan, void* arena,
                            std::size_t arena_bytes) {
-    net.is_open = 0;
-    const Result<Plan> opened = Net::routines().open(plan, Checksum::skip);
-    if (!opened) {
-      return report(net, opened);
+    if constexpr (Net::template is_linked<Bytes>) {
+      return start(net, [&](Net& interpreter, Error& error) {
+        return interpreter.attach_linked(plan, {static_cast<std::byte*>(arena), arena_bytes},
+                                         error);
+      });
+    } else {
+      return verify_and_open(net, plan, arena, arena_bytes);
     }
-    Net* const interpreter = new (net.interpreter) Net();
-    Error error;
-    if (!interpreter->attach(*opened, {static_cast<std::byte*>(arena), arena_bytes}, error)) {
-      return report(net, error);
-    }
-    net.is_open = 1;
-    return INGOT_OK;
   }
 
   static ingot_status open_update(ingot_net& net, Span<const std::byte> plan, void* arena,
                                   std::size_t arena_bytes) {
     net.is_open = 0;
     const ingot_status status = check_update(net, plan);
-    return status == INGOT_OK ? open(net, plan, arena, arena_bytes) : status;
+    return status == INGOT_OK ? verify_and_open(net, plan, arena, arena_bytes) : status;
   }
 
   static ingot_tensor input(ingot_net& net, std::size_t index) {
@@ -167,6 +165,26 @@ class CInterface {
 
  private:
   static_assert(sizeof(Net) <= sizeof(ingot_net::interpreter) && alignof(Net) <= alignof(void*));
+
+  template <class Attach>
+  static ingot_status start(ingot_net& net, Attach attach) {
+    Error error;
+    net.is_open = attach(*new (net.interpreter) Net(), error) ? 1 : 0;
+    return report(net, error);
+  }
+
+  static ingot_status verify_and_open(ingot_net& net, Span<const std::byte> plan, void* arena,
+                                      std::size_t arena_bytes) {
+    net.is_open = 0;
+    const Result<Plan> opened = Net::routines().open(plan, Checksum::skip);
+    if (!opened) {
+      return report(net, opened);
+    }
+    return start(net, [&](Net& interpreter, Error& error) {
+      return interpreter.verify_and_attach(*opened, {static_cast<std::byte*>(arena), arena_bytes},
+                                           error);
+    });
+  }
 
   /// Out of line, so that its errors take no stack while the plan is opened.
   INGOT_NOINLINE static ingot_status check_update(ingot_net& net, Span<const std::byte> bytes) {

@@ -55,7 +55,7 @@ class Fleet {
 
  private:
   const internal::LiteralBytes& chosen() const {
-    return choose_plan(plans_, KernelList::routines().instruction_set, pipeline_here()).bytes;
+    return choose_plan(plans_, KernelList::instruction_set(), pipeline_here()).bytes;
   }
 
   Span<const FleetPlan> plans_;

@@ -7,44 +7,33 @@
 #include <optional>
 #include <string_view>
 
+#include "ingot/detail/exported/linked.hpp"
 #include "ingot/detail/kernels/advice.hpp"
-#include "ingot/detail/run/routines.hpp"
-
-namespace ingot::internal {
-
-/// A string literal seen as bytes. Compilers read a literal far faster than a list of numbers.
-class LiteralBytes {
- public:
-  template <std::size_t length>
-  INGOT_PER_BUILD constexpr explicit LiteralBytes(const char (&literal)[length])
-      : literal_(literal), size_(length - 1) {}
-
-  INGOT_PER_BUILD const std::byte* data() const {
-    return reinterpret_cast<const std::byte*>(literal_);
-  }
-  INGOT_PER_BUILD constexpr std::size_t size() const { return size_; }
-
- private:
-  const char* literal_;
-  std::size_t size_;
-};
-
-}  // namespace ingot::internal
 
 namespace ingot::INGOT_DETAIL {
 
-/// Kernels that are compiled in a source file of their own, which defines `find`.
-template <const internal::Routines& (*find)(), bool takes_any_counts>
+/// Kernels that are compiled in a source file of their own, which defines these two functions. An
+/// image that never calls the first links no verifier.
+template <const internal::Routines& (*find)(), const internal::Runner& (*find_linked)(),
+          bool takes_any_counts>
 struct KernelsApart {
   static constexpr bool has_counts = takes_any_counts;
 
   static const internal::Routines& routines() { return find(); }
+  static const internal::Runner& runner() { return find_linked(); }
+  static const char* instruction_set() { return runner().instruction_set; }
 };
 
-/// The same kernels, with or without the code that guards state.
-template <class KernelList, bool has_state>
-struct ExportedKernels : KernelList {
+/// `Linked` runs the plan of `Owner` as it is. `Any` verifies and runs every other.
+template <class Any, class Linked, class Owner, bool has_state>
+struct ExportedKernels {
   static constexpr bool keeps_state = has_state;
+  static constexpr bool has_counts = Any::has_counts;
+  using LinkedPlan = internal::LinkedPlan<Owner>;
+
+  INGOT_INLINE static const internal::Routines& routines() { return Any::routines(); }
+  INGOT_INLINE static const internal::Runner& linked_runner() { return Linked::runner(); }
+  static const char* instruction_set() { return Linked::instruction_set(); }
 };
 
 /// What a program that was written for an exported header takes for granted of a tensor.

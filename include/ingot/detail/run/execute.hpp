@@ -30,10 +30,13 @@ inline bool run_in_parallel(const KernelEntry& kernel, const StepContext& contex
   return std::find(failed, failed + parts, true) == failed + parts;
 }
 
-inline bool run_rows(const KernelEntry& kernel, const StepContext& context, Range rows) {
-  if (context.options.executor && kernel.sweep == Sweep::output_rows && context.step.grain() != 0 &&
-      rows.size() > context.step.grain()) {
-    return run_in_parallel(kernel, context, rows);
+template <Variants features>
+bool run_rows(const KernelEntry& kernel, const StepContext& context, Range rows) {
+  if constexpr (has_any(features, feature::threads)) {
+    if (context.options.executor && kernel.sweep == Sweep::output_rows &&
+        context.step.grain() != 0 && rows.size() > context.step.grain()) {
+      return run_in_parallel(kernel, context, rows);
+    }
   }
   return kernel.run(context, rows);
 }
@@ -63,17 +66,19 @@ inline bool keep_counted(const schema::Step& step, const Memory& memory, Range& 
 }
 
 /// Returns the index of the step that failed, or the number of steps.
-template <bool has_counts>
+template <Variants features>
 inline std::uint32_t run_steps(const schema::Plan& plan, KernelTable kernels, const Memory& memory,
                                const RunOptions& options) {
+  constexpr bool has_chains = has_any(features, feature::chains);
+  constexpr bool has_counts = has_any(features, feature::counts);
   const auto& steps = *plan.steps();
   for (std::uint32_t first = 0; first < steps.size();) {
-    const schema::Chain* stored = steps.Get(first)->chain();
+    const schema::Chain* stored = has_chains ? steps.Get(first)->chain() : nullptr;
     const schema::Chain chain = stored == nullptr ? schema::Chain(1, 1) : *stored;
     for (std::uint32_t turn = 0; turn < chain.turns(); ++turn) {
       for (std::uint32_t index = first; index < first + chain.steps(); ++index) {
         const schema::Step& step = *steps.Get(index);
-        const schema::Schedule* schedule = step.schedule();
+        const schema::Schedule* schedule = has_chains ? step.schedule() : nullptr;
         if (schedule != nullptr &&
             (turn < schedule->start() || (turn - schedule->start()) % schedule->period() != 0)) {
           continue;
@@ -84,7 +89,7 @@ inline std::uint32_t run_steps(const schema::Plan& plan, KernelTable kernels, co
         if (has_counts && step.bound() != 0 && !keep_counted(step, memory, rows)) {
           return index;
         }
-        if (!rows.empty() && !run_rows(kernel, {plan, step, memory, options}, rows)) {
+        if (!rows.empty() && !run_rows<features>(kernel, {plan, step, memory, options}, rows)) {
           return index;
         }
         if (options.after_step) {
@@ -99,27 +104,38 @@ inline std::uint32_t run_steps(const schema::Plan& plan, KernelTable kernels, co
 
 // Errors are built out of line, so that their text takes no stack while kernels run.
 
-INGOT_NOINLINE inline Status unsupplied(const TensorInfo& info) {
-  return mismatch("input", info) << (info.source == Source::Rows ? "run() was given no read_rows"
-                                                                 : "bind_input() was not called");
+template <bool is_long>
+INGOT_NOINLINE Status unsupplied(const Ports& inputs, std::size_t index) {
+  const schema::Port& port = port_at(inputs, index);
+  const char* const cause = port.source() == Source::Rows ? "run() was given no read_rows"
+                                                          : "bind_input() was not called";
+  if constexpr (is_long) {
+    return mismatch("input", info_of(inputs, index)) << cause;
+  } else {
+    return Error(ErrorCode::wrong_tensor)
+           << "input '" << quotable(text_of(port.name()), 80) << "': " << cause;
+  }
 }
 
-INGOT_NOINLINE inline Status bad_index(const schema::Plan& plan, std::uint32_t step) {
+template <bool is_long>
+INGOT_NOINLINE Status bad_index(const schema::Plan& plan, std::uint32_t step) {
   Error error(ErrorCode::bad_index);
-  return name_step(error, plan, step) << " met an index that is out of range";
+  return name_step<is_long>(error, plan, step) << " met an index that is out of range";
 }
 
-INGOT_NOINLINE inline Status overflow(const schema::Plan& plan, std::uint32_t step) {
+template <bool is_long>
+INGOT_NOINLINE Status overflow(const schema::Plan& plan, std::uint32_t step) {
   Error error(ErrorCode::overflow);
-  return name_step(error, plan, step)
+  return name_step<is_long>(error, plan, step)
          << " overflowed half precision, which ends at 65504; check the input's scale, or compile "
             "without --float16";
 }
 
-INGOT_NOINLINE inline Status bad_length(const schema::Plan& plan, std::uint32_t step) {
+template <bool is_long>
+INGOT_NOINLINE Status bad_length(const schema::Plan& plan, std::uint32_t step) {
   Error error(ErrorCode::bad_length);
   const auto& length = parameters_of<schema::Length>(*plan.steps()->Get(step));
-  name_step(error, plan, step);
+  name_step<is_long>(error, plan, step);
   if (length.check() == schema::LengthCheck::Match) {
     return error << " met a length that does not fit the shape beside it";
   }
@@ -129,26 +145,32 @@ INGOT_NOINLINE inline Status bad_length(const schema::Plan& plan, std::uint32_t 
                        : "");
 }
 
-/// Firmware that has no float16 steps, or no counts, goes without their messages.
-template <bool has_float16, bool has_counts>
+/// Firmware goes without the code and the messages of the features that it lacks.
+template <Variants features>
 Status execute(const schema::Plan& plan, KernelTable kernels, const Memory& memory,
                const RunOptions& options) {
-  const std::size_t missing = first_unsupplied(*plan.inputs(), memory, options);
-  if (missing != plan.inputs()->size()) {
-    return unsupplied(info_of(*plan.inputs(), missing));
-  }
-  const std::uint32_t failed = run_steps<has_counts>(plan, kernels, memory, options);
-  if (failed != plan.steps()->size()) {
-    if constexpr (has_counts) {
-      if (plan.steps()->Get(failed)->op_type() == schema::Op::Length) {
-        return bad_length(plan, failed);
-      }
+  constexpr bool is_long = has_any(features, feature::long_messages);
+  if constexpr (has_any(features, feature::supplied_inputs)) {
+    const std::size_t missing = first_unsupplied(*plan.inputs(), memory, options);
+    if (missing != plan.inputs()->size()) {
+      return unsupplied<is_long>(*plan.inputs(), missing);
     }
-    return has_float16 && computes_in_float16(plan.steps()->Get(failed)->op_type())
-               ? overflow(plan, failed)
-               : bad_index(plan, failed);
   }
-  return {};
+  const std::uint32_t failed = run_steps<features>(plan, kernels, memory, options);
+  if (failed == plan.steps()->size()) {
+    return {};
+  }
+  if constexpr (has_any(features, feature::counts)) {
+    if (plan.steps()->Get(failed)->op_type() == schema::Op::Length) {
+      return bad_length<is_long>(plan, failed);
+    }
+  }
+  if constexpr (has_any(features, feature::float16)) {
+    if (computes_in_float16(plan.steps()->Get(failed)->op_type())) {
+      return overflow<is_long>(plan, failed);
+    }
+  }
+  return bad_index<is_long>(plan, failed);
 }
 
 inline bool falls_back(const schema::Plan& plan, KernelTable kernels, std::size_t index) {

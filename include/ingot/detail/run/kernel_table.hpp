@@ -10,14 +10,17 @@ namespace ingot::INGOT_DETAIL {
 
 using catalogue::Sweep;
 
+using RunStep = bool (*)(const StepContext&, Range);
+
 /// One kind of step, as the interpreter calls it. A build links only the entries that it lists.
 struct KernelEntry {
   schema::Op kind;
   Sweep sweep;
+  /// These two are null in a table that verifies nothing.
   bool (*check)(const Operands&);
   Range (*reads)(const catalogue::Reading&, Range);
   bool (*is_tuned)(const schema::Step&);
-  bool (*run)(const StepContext&, Range);
+  RunStep run;
 };
 
 using KernelTable = Span<const KernelEntry>;
@@ -39,10 +42,15 @@ inline std::uint32_t row_count(const schema::Step& step, Sweep sweep) {
   return (sweep == Sweep::input_rows ? step.inputs() : step.outputs())->Get(0)->height();
 }
 
-inline Error& name_step(Error& error, const schema::Plan& plan, std::uint32_t index) {
+/// The names of all the kinds take a kilobyte.
+template <bool names_kind = true>
+Error& name_step(Error& error, const schema::Plan& plan, std::uint32_t index) {
   const schema::Step& step = *plan.steps()->Get(index);
-  return error << "step " << index << " (" << schema::EnumNameOp(step.op_type()) << " '"
-               << text_of(step.name()) << "')";
+  error << "step " << index << " (";
+  if constexpr (names_kind) {
+    error << schema::EnumNameOp(step.op_type()) << " ";
+  }
+  return error << "'" << text_of(step.name()) << "')";
 }
 
 }  // namespace ingot::INGOT_DETAIL

@@ -13,15 +13,21 @@ namespace ingot::internal {
 /// Folds bytes into a digest.
 using Digest = std::size_t (*)(std::size_t digest, const std::byte* bytes, std::size_t size);
 
-/// All that takes time, as compiled for one list of kernels and one instruction set.
-struct Routines {
+/// All that a sound plan takes time for, as compiled for some kernels and one instruction set.
+struct Runner {
   const char* instruction_set;
-  /// As `Plan::open`, but only for a plan that goes on to `verify`.
-  Result<Plan> (*open)(Span<const std::byte> bytes, Checksum checksum);
-  bool (*verify)(const Plan& plan, Span<std::byte> arena, Error& error);
   Status (*run)(const Plan& plan, const Memory& memory, const RunOptions& options);
   bool (*falls_back)(const Plan& plan, std::size_t step);
+  /// Null where no plan has state.
   Digest digest;
+};
+
+/// The same, with what proves that a plan is sound.
+struct Routines {
+  /// As `Plan::open`, but only for a plan that goes on to `verify`.
+  Result<Plan> (*open)(Span<const std::byte> bytes, Checksum checksum);
+  bool (*verify)(const Plan& plan, Error& error);
+  const Runner* runner;
 };
 
 }  // namespace ingot::internal

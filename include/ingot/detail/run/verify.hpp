@@ -66,7 +66,8 @@ inline bool verify_steps(const schema::Plan& plan, KernelTable kernels, Error& e
     if (kernel == nullptr && is_known) {
       fail(error, ErrorCode::missing_kernel)
           << "this build lacks the kernel " << schema::EnumNameOp(step.op_type()) << ", needed by ";
-      name_step(error, plan, index);
+      name_step(error, plan, index)
+          << "; to leave room for it, export with --extra-kernels or --kernels-of";
       return false;
     }
     if (kernel == nullptr || !is_in_bounds(step, plan) || !kernel->check({plan, step})) {
@@ -78,17 +79,7 @@ inline bool verify_steps(const schema::Plan& plan, KernelTable kernels, Error& e
   return true;
 }
 
-inline bool verify(const schema::Plan& plan, KernelTable kernels, Span<std::byte> arena,
-                   std::size_t alignment, Error& error) {
-  if (arena.size() < plan.arena_bytes()) {
-    fail(error, ErrorCode::bad_memory)
-        << "the arena has " << arena.size() << " bytes, and the plan needs " << plan.arena_bytes();
-    return false;
-  }
-  if (reinterpret_cast<std::uintptr_t>(arena.data()) % alignment != 0) {
-    fail(error, ErrorCode::bad_memory) << "the arena must be aligned to " << alignment << " bytes";
-    return false;
-  }
+inline bool verify(const schema::Plan& plan, KernelTable kernels, Error& error) {
   if (reinterpret_cast<std::uintptr_t>(plan.constants()->data()) % plan_alignment != 0 &&
       plan.constants()->size() != 0) {
     fail(error, ErrorCode::damaged_plan) << "the plan is damaged: its constants are misaligned";

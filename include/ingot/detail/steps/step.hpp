@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ingot/detail/catalogue/variants.hpp"
 #include "ingot/detail/kernels/isa.hpp"
 #include "ingot/detail/steps/context.hpp"
 
@@ -107,7 +108,7 @@ inline bool has_arithmetic(Type type) {
 
 /// A step has `check(Operands)` and `run(StepContext, Range)`, which returns false only for an
 /// index or a count out of range, or an overflow of float16. catalogue/rows.hpp says what its rows
-/// are.
+/// are. Where catalogue/usage.hpp knows a step's variants, `run` is a template on them.
 struct StepDefaults {
   /// False where this build has a faster kernel that the step's packing or scratch rules out.
   static bool is_tuned(const schema::Step& /*step*/) { return true; }
