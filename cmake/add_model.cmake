@@ -1,6 +1,7 @@
 # ingot_add_model(<target> MODEL <file.onnx> [NAME <name>] [TARGET <processor>...] [C_INTERFACE]
 #                 [FLAGS <compile option>...] [FLAGS_<processor> <option>...] [DEPENDS <file>...]
-#                 [EXTRA_KERNELS <kernel>...] [KERNELS_OF <file.plan>...])
+#                 [EXTRA_KERNELS <kernel>...] [KERNELS_OF <file.plan>...]
+#                 [EXPORT_FLAGS <export option>...])
 #
 # Compiles a model whenever it changes, into the header NAME.hpp with the namespace NAME, and gives
 # <target> that header and ingot::ingot, and the plan's kernels as a source file of their own.
@@ -18,12 +19,13 @@ function(ingot_add_model target)
   endforeach()
   list(TRANSFORM aarch64_targets PREPEND FLAGS_ OUTPUT_VARIABLE keywords)
   cmake_parse_arguments(PARSE_ARGV 1 model "C_INTERFACE" "MODEL;NAME"
-                        "TARGET;FLAGS;DEPENDS;EXTRA_KERNELS;KERNELS_OF;${keywords}")
+                        "TARGET;FLAGS;EXPORT_FLAGS;DEPENDS;EXTRA_KERNELS;KERNELS_OF;${keywords}")
   if(model_UNPARSED_ARGUMENTS OR NOT model_MODEL)
     message(FATAL_ERROR "usage: ingot_add_model(<target> MODEL <file.onnx> [NAME <name>] "
                         "[TARGET <processor>...] [C_INTERFACE] [FLAGS <option>...] "
                         "[FLAGS_<processor> <option>...] [DEPENDS <file>...] "
-                        "[EXTRA_KERNELS <kernel>...] [KERNELS_OF <file.plan>...])")
+                        "[EXTRA_KERNELS <kernel>...] [KERNELS_OF <file.plan>...]) "
+                        "[EXPORT_FLAGS <option>...])")
   elseif(NOT TARGET ${target})
     message(FATAL_ERROR "ingot_add_model: call add_executable or add_library for '${target}' first")
   endif()
@@ -91,12 +93,17 @@ function(ingot_add_model target)
     COMMAND ${CMAKE_COMMAND} -Dcommand=${command} -Dprobe=$<TARGET_OBJECTS:${probe}>
             -Dmodel=${model_MODEL} -Dname=${model_NAME} "-Dprocessors=${model_TARGET}"
             "-Dflags=${model_FLAGS}" ${own_flags} -Dfolder=${folder} -Downer=${owner}
-            "-Droom=${room}" -Dis_debug=$<CONFIG:Debug> -P ${script}
+            "-Droom=${room}" "-Dexport_flags=${model_EXPORT_FLAGS}" -Dis_debug=$<CONFIG:Debug>
+            -P ${script}
     DEPENDS ${model_MODEL} ${model_DEPENDS} ${command} ${builder} ${script}
             ${probe} $<TARGET_OBJECTS:${probe}>
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMENT "Compiling the model ${model_NAME}"
     VERBATIM)
+  # A plan that has a section of its own lies in the source file of the C interface.
+  if(model_EXPORT_FLAGS MATCHES "(^|;)--section")
+    set(model_C_INTERFACE ON)
+  endif()
   target_sources(${target} PRIVATE ${stem}.hpp $<$<BOOL:${model_C_INTERFACE}>:${stem}.cpp>)
   foreach(part kernels neon)
     set(source ${sources}/${model_NAME}.${part}.cpp)

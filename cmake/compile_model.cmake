@@ -53,7 +53,7 @@ foreach(processor IN LISTS processors)
                   COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 execute_process(COMMAND "${command}" export ${plans} -o "${folder}" --name ${name} --model-only
-                        ${room}
+                        ${room} ${export_flags}
                 COMMAND_ERROR_IS_FATAL ANY)
 
 # Whoever includes a header must know that the kernels are compiled apart, and by which target.

@@ -38,7 +38,8 @@ typedef enum {
   INGOT_BAD_INDEX,      /* An index computed from the input is out of range. */
   INGOT_LOST_STATE,     /* Something else, such as another net, overwrote the state. */
   INGOT_OVERFLOW,       /* A plan compiled with --float16 met a value beyond 65,504. */
-  INGOT_BAD_LENGTH      /* A length that depends on the data passes its bound, or does not fit. */
+  INGOT_BAD_LENGTH,     /* A length that depends on the data passes its bound, or does not fit. */
+  INGOT_FAILED_SELF_TEST /* An output of the self-test is not the desk's. */
 } ingot_status;
 
 /* As ingot::Type, in type.hpp. */
@@ -113,6 +114,15 @@ typedef struct {
   void (*after_step)(void* context, size_t step);
   void* context;
 } ingot_hooks;
+
+/* The caller's cycle counter, for the profile of `ingot export --profile`. */
+typedef struct {
+  /* Counts up from 0 to `period` - 1, and then starts again. */
+  uint32_t (*read)(void* context);
+  void* context;
+  /* 0 stands for 2^32. No piece of a step's work may take as long. */
+  uint32_t period;
+} ingot_counter;
 
 /* A plan and its arena. It needs no closing. Until it is opened, it should be all zeros. */
 typedef struct {

@@ -24,17 +24,18 @@ namespace ingot {
 
 /// What a program may act on. `Error::message` has the particulars.
 enum class ErrorCode : std::uint8_t {
-  none,            ///< Success.
-  damaged_plan,    ///< Not a plan, cut short, corrupt, or failing verification.
-  newer_plan,      ///< Written in a later format than this interpreter reads.
-  missing_kernel,  ///< The plan needs a kernel that this build left out.
-  bad_memory,      ///< The arena or the plan is too small or misaligned.
-  unknown_tensor,  ///< No input or output has that name.
-  wrong_tensor,    ///< The wrong type, shape or size, or an input that was never supplied.
-  bad_index,       ///< An index computed from the input is out of range.
-  lost_state,      ///< Something else, such as another net in the arena, overwrote the state.
-  overflow,        ///< A plan compiled with --float16 met a value beyond 65,504.
-  bad_length,      ///< A length that depends on the data passes its bound, or does not fit.
+  none,              ///< Success.
+  damaged_plan,      ///< Not a plan, cut short, corrupt, or failing verification.
+  newer_plan,        ///< Written in a later format than this interpreter reads.
+  missing_kernel,    ///< The plan needs a kernel that this build left out.
+  bad_memory,        ///< The arena or the plan is too small or misaligned.
+  unknown_tensor,    ///< No input or output has that name.
+  wrong_tensor,      ///< The wrong type, shape or size, or an input that was never supplied.
+  bad_index,         ///< An index computed from the input is out of range.
+  lost_state,        ///< Something else, such as another net in the arena, overwrote the state.
+  overflow,          ///< A plan compiled with --float16 met a value beyond 65,504.
+  bad_length,        ///< A length that depends on the data passes its bound, or does not fit.
+  failed_self_test,  ///< An output of the exported self-test is not the desk's.
 };
 
 class Error;

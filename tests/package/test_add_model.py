@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ON_X86 = pytest.mark.skipif("avx2" not in Path("/proc/cpuinfo").read_text(), reason="needs AVX2")
@@ -162,3 +163,18 @@ def test_a_portable_build_says_so_once(configure, shell, appender):
     said = shell("ninja", "-Cbuild")
     assert said.count("will run on slow portable kernels; build without INGOT_PORTABLE") == 1
     assert shell("build/app") == "5 portable 1\n"
+
+
+def test_export_flags_add_a_self_test_and_a_section(configure, shell, appender):
+    appender(1)
+    np.save("x.npy", np.float32([5]))
+    passes = "model::self_test(*net) ? net->output(model::y)[0] : -1"
+    source = IN_CPP.replace("net->run() ? net->output(model::y)[1] : -1", passes)
+    Path("main.cpp").write_text(source + "int main() { return NAME_in_cpp() != 5; }\n")
+    configure(
+        "add_executable(app main.cpp)\ntarget_compile_definitions(app PRIVATE INGOT_PORTABLE)\n"
+        "ingot_add_model(app MODEL model.onnx EXPORT_FLAGS --self-test --input x.npy --section .w)"
+    )
+    shell("ninja", "-C", "build")
+    shell("build/app")
+    assert " .w " in shell("readelf", "--sections", "build/app")

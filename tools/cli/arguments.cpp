@@ -105,13 +105,27 @@ void declare(CLI::App& command, CompileArguments& arguments) {
 }
 
 void declare(CLI::App& command, InspectArguments& arguments) {
-  command.add_option("FILE", arguments.file, "A plan, or an ONNX file")->required();
+  command.add_option("FILE", arguments.file, "A plan, or an ONNX file");
   CLI::Option* json = command.add_flag("--json", arguments.json, "Print JSON");
   CLI::Option* html = command
                           .add_flag("--html", arguments.html,
                                     "Print a page on memory, layers, quantisation and repairs")
                           ->excludes(json);
-  command.add_flag("--profile", arguments.profile, "Time each step for the page")->needs(html);
+  add_text(command, "--profile", arguments.profile, "[LOG]",
+           "Show the cycles that a board wrote; with no file, time each step here for the page")
+      ->expected(0, 1);
+  command.parse_complete_callback([&arguments] {
+    // In `--profile PLAN` with no other file, the option has taken the plan for its own.
+    if (arguments.file.empty() && arguments.profile) {
+      arguments.file.swap(*arguments.profile);
+    }
+    if (arguments.file.empty()) {
+      throw CLI::RequiredError("FILE");
+    }
+    if (arguments.profile == "" && !arguments.html) {
+      throw UsageError("--profile requires a board's log, or --html");
+    }
+  });
   command.add_option("-o", arguments.page, "Write the page to this file")
       ->type_name("PAGE")
       ->needs(html);
@@ -151,6 +165,21 @@ void declare(CLI::App& command, ExportArguments& arguments) {
                   "Leave room for updates with the kinds of step that this plan has")
       ->type_name("PLAN")
       ->allow_extra_args(false);
+  add_text(command, "--section", arguments.section, "NAME",
+           "The linker section for the plan, with its weights");
+  command.add_flag("--profile", arguments.profile,
+                   "Add a profile by step, from the board's cycle counter");
+  CLI::Option* self_test = command.add_flag("--self-test", arguments.self_test,
+                                            "Add a test against this machine's outputs");
+  add_list(command, "--input", arguments.inputs, "NAME=FILE",
+           "The self-test's input, as for `run`; by default, seeded values")
+      ->needs(self_test);
+  command
+      .add_option("--tolerance", arguments.tolerance,
+                  "The share of an output's largest value by which floats may be off")
+      ->transform(as_decimal)
+      ->check(CLI::Range(0.0, 1.0))
+      ->needs(self_test);
 }
 
 }  // namespace

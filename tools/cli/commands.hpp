@@ -3,6 +3,7 @@
 // The commands, and what each takes from the command line. A command that returns has succeeded.
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,8 +32,9 @@ struct InspectArguments {
   std::string file;
   bool json = false;
   bool html = false;
-  /// With `html`: whether to time the steps, and where to write if not to standard output.
-  bool profile = false;
+  /// The file that holds a board's profile; or empty, to time the steps here for the page.
+  std::optional<std::string> profile;
+  /// With `html`: where to write if not to standard output.
   std::string page;
   std::string instruction_set;
   CompileFlags flags;
@@ -68,6 +70,12 @@ struct ExportArguments {
   /// Room for updates: names of kernels, and plans whose kernels to add.
   std::vector<std::string> extra_kernels;
   std::vector<std::string> kernels_of;
+  std::optional<std::string> section;
+  bool profile = false;
+  bool self_test = false;
+  /// The self-test's.
+  std::vector<std::string> inputs;
+  std::optional<double> tolerance;
 };
 void export_plan(const ExportArguments& arguments);
 

@@ -3,6 +3,8 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/export_folder.hpp"
+#include "cli/self_test.hpp"
 #include "cli/text.hpp"
 #include "export/identifiers.hpp"
 #include "files/file.hpp"
@@ -40,10 +42,23 @@ exporter::Kinds room_for_updates(const ExportArguments& arguments) {
   return room;
 }
 
+std::string section_name(const ExportArguments& arguments) {
+  if (!arguments.section) {
+    return {};
+  }
+  if (const std::string_view fault = exporter::fault_in_section(*arguments.section);
+      !fault.empty()) {
+    throw UsageError(
+        fmt::format("--section {}; but got {}", fault, compiler::quote(*arguments.section)));
+  }
+  return *arguments.section;
+}
+
 }  // namespace
 
 void export_plan(const ExportArguments& arguments) {
   const std::string name = model_name(arguments);
+  const std::string section = section_name(arguments);
   std::vector<std::filesystem::path> paths = {arguments.plan};
   paths.insert(paths.end(), arguments.other_plans.begin(), arguments.other_plans.end());
   std::vector<engine::Session> sessions;
@@ -52,23 +67,21 @@ void export_plan(const ExportArguments& arguments) {
     sessions.push_back(open_plan(path, files::read_file(path), {}));
     plans.push_back(sessions.back().plan_bytes());
   }
-  std::vector<exporter::File> contents =
-      exporter::model_files(plans, name, room_for_updates(arguments));
   paths.insert(paths.end(), arguments.kernels_of.begin(), arguments.kernels_of.end());
-  if (!arguments.model_only) {
-    const std::vector<exporter::File> library = exporter::library_files(sessions[0].plan());
-    contents.insert(contents.end(), library.begin(), library.end());
+  exporter::Additions additions{section, {}, arguments.profile};
+  if (arguments.self_test) {
+    additions.self_test = record_self_test(sessions, arguments.inputs, arguments.tolerance);
   }
 
-  const std::filesystem::path folder = arguments.folder;
-  std::vector<files::NewFile> outputs;
-  for (const exporter::File& file : contents) {
-    outputs.push_back({folder / file.path, files::bytes_of(file.text)});
-    files::require_distinct(paths, outputs.back().path);
-    files::make_folder(outputs.back().path.parent_path());
+  ExportFolder folder(arguments.folder, paths);
+  folder.add_model(name,
+                   exporter::model_files(plans, name, room_for_updates(arguments), additions));
+  if (!arguments.model_only) {
+    folder.add_library(exporter::library_files(sessions[0].plan()));
   }
-  files::replace_files(outputs);
-  fmt::print("{}: {}.hpp for C++; {}.h and {}.cpp for C\n", printable(folder.string()), name, name,
+  folder.add_manifests(/*creates=*/!arguments.model_only);
+  folder.write();
+  fmt::print("{}: {}.hpp for C++; {}.h and {}.cpp for C\n", printable(arguments.folder), name, name,
              name);
 }
 

@@ -52,7 +52,8 @@ rect:hover { stroke: black; stroke-width: 1 }
 /// In the order of `Block::Role`.
 constexpr std::string_view role_names[] = {"input", "output", "state", "tensor", "ring", "scratch"};
 
-std::string headline_figures(const engine::Session& session, const std::optional<Timing>& timing) {
+std::string headline_figures(const engine::Session& session, const std::optional<Timing>& timing,
+                             const std::optional<BoardProfile>& board) {
   const Plan& plan = session.plan();
   std::string html = "<dl>\n";
   const auto add = [&](std::string_view term, std::string_view value) {
@@ -66,6 +67,9 @@ std::string headline_figures(const engine::Session& session, const std::optional
   if (timing) {
     add(fmt::format("Median on {}", session.instruction_set()),
         fmt::format("{:.3f} ms", timing->median_ms));
+  }
+  if (board) {
+    add("Cycles on the board", rounded_count(board->cycles));
   }
   return html + "</dl>\n";
 }
@@ -145,7 +149,8 @@ std::vector<std::string> bar_column(std::string_view heading, const std::vector<
 }
 
 std::string layer_table(const std::vector<StepSummary>& steps, const MemoryMap& memory,
-                        const std::optional<Timing>& timing) {
+                        const std::optional<Timing>& timing,
+                        const std::optional<BoardProfile>& board) {
   std::vector<std::uint64_t> macs;
   std::transform(steps.begin(), steps.end(), std::back_inserter(macs),
                  [](const StepSummary& step) { return step.macs; });
@@ -156,6 +161,9 @@ std::string layer_table(const std::vector<StepSummary>& steps, const MemoryMap& 
     columns.push_back(bar_column("Time", *timing->step_ms, [](double ms) {
       return fmt::format("{:.1f} &micro;s", ms * 1e3);
     }));
+  }
+  if (board) {
+    columns.push_back(bar_column("Cycles", board->step_cycles, rounded_count));
   }
   std::vector<std::string> rows = {"<th>Step</th><th>Name</th><th>Kind</th><th>Output</th>"};
   for (const StepSummary& step : steps) {
@@ -177,13 +185,14 @@ std::string layer_table(const std::vector<StepSummary>& steps, const MemoryMap& 
 }  // namespace
 
 std::string html_report(std::string_view title, const engine::Session& session, Kernels kernels,
-                        const std::optional<Timing>& timing) {
+                        const std::optional<Timing>& timing,
+                        const std::optional<BoardProfile>& board) {
   const MemoryMap memory = map_memory(session.plan());
   const std::vector<StepSummary> steps = summarise_steps(session, kernels);
   return fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n", page_head, escaped(title)) +
-         headline_figures(session, timing) + ArenaChart(session.plan()).draw(memory.blocks) +
+         headline_figures(session, timing, board) + ArenaChart(session.plan()).draw(memory.blocks) +
          quantisation_sections(steps, report_of(session.plan())) +
-         layer_table(steps, memory, timing) +
+         layer_table(steps, memory, timing, board) +
          list_section("Inputs and outputs", describe_ports(session.plan())) +
          list_section("Repairs", session.notes()) + "</html>\n";
 }

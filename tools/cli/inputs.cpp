@@ -15,6 +15,7 @@
 #include "files/npy.hpp"
 #include "files/picture.hpp"
 #include "files/picture_format.hpp"
+#include "ingot/detail/base/elements.hpp"
 
 namespace ingot::cli {
 namespace {
@@ -145,7 +146,7 @@ Array seeded_floats(const TensorInfo& info, std::mt19937& random) {
   return Array::of(shape_of(info), values);
 }
 
-/// Floats lie in [0, 1) and bytes take any value. Wider integers are 0, since they may be indices.
+/// Floats lie in [0, 1) and narrow integers take any value. Others may be indices, so are 0.
 Array seeded_values(const TensorInfo& info, std::mt19937& random) {
   if (info.type == Type::Float32) {
     return seeded_floats<float>(info, random);
@@ -154,7 +155,12 @@ Array seeded_values(const TensorInfo& info, std::mt19937& random) {
     return seeded_floats<double>(info, random);
   }
   Array array{info.type, shape_of(info), compiler::Bytes(info.bytes)};
-  if (size_of(info.type) == 1) {
+  if (info.type == Type::Float16) {
+    std::vector<std::uint16_t> halves(info.bytes / 2);
+    std::generate(halves.begin(), halves.end(),
+                  [&] { return detail::to_half(static_cast<float>(random() >> 21U) * 0x1p-11F); });
+    array.bytes = Array::of(array.shape, halves).bytes;
+  } else if (size_of(info.type) <= 2) {
     const unsigned mask = info.type == Type::Bool ? 1 : 0xFF;
     std::generate(array.bytes.begin(), array.bytes.end(),
                   [&] { return static_cast<std::byte>(random() & mask); });

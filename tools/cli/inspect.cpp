@@ -2,6 +2,7 @@
 #include <string_view>
 #include <utility>
 
+#include "cli/board_profile.hpp"
 #include "cli/commands.hpp"
 #include "cli/html.hpp"
 #include "cli/inputs.hpp"
@@ -19,38 +20,63 @@ Kernels kernels_to_judge(const InspectArguments& arguments) {
   return arguments.instruction_set.empty() ? Kernels::of_target : Kernels::in_use;
 }
 
-void write_page(const InspectArguments& arguments, engine::Session& session) {
+void write_page(const InspectArguments& arguments, engine::Session& session,
+                const std::optional<BoardProfile>& board) {
   std::optional<Timing> timing;
-  if (arguments.profile) {
+  if (arguments.profile && !board) {
     engine::Feeds feeds(session.plan());
     add_seeded_inputs(session.plan(), feeds);
     note_slowdown(session);
     timing = time_runs(session, feeds, /*runs=*/0, /*per_step=*/true);
   }
   const std::string page = html_report(std::filesystem::path(arguments.file).filename().string(),
-                                       session, kernels_to_judge(arguments), timing);
+                                       session, kernels_to_judge(arguments), timing, board);
   if (arguments.page.empty()) {
     fmt::print("{}", page);
     return;
   }
-  files::require_distinct({arguments.file}, arguments.page);
+  files::require_distinct({arguments.file, board ? *arguments.profile : arguments.file},
+                          arguments.page);
   files::replace_files({{arguments.page, files::bytes_of(page)}});
+}
+
+void print_cycles(const std::vector<StepSummary>& steps, const BoardProfile& board) {
+  std::vector<Row> figures = {{"cycles", "share", "per MAC"}};
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const auto cycles = static_cast<double>(board.step_cycles[index]);
+    const auto macs = static_cast<double>(steps[index].macs);
+    figures.push_back({std::to_string(board.step_cycles[index]),
+                       fmt::format("{:.1f}%", 100 * cycles / static_cast<double>(board.cycles)),
+                       macs == 0 ? "" : fmt::format("{:.2f}", cycles / macs)});
+  }
+  print_steps(steps, figures);
+  fmt::print("\n{} cycles on the board{}\n", board.cycles,
+             board.runs == 1 ? "" : fmt::format(", as the mean of {} runs", board.runs));
 }
 
 void inspect_plan(const InspectArguments& arguments, compiler::AlignedBytes bytes) {
   engine::Session session = open_plan(arguments.file, std::move(bytes), arguments.instruction_set);
+  std::optional<BoardProfile> board;
+  if (!arguments.profile.value_or("").empty()) {
+    board = read_board_profile(*arguments.profile, session);
+  }
   if (arguments.html) {
-    write_page(arguments, session);
+    write_page(arguments, session, board);
     return;
   }
   if (arguments.json) {
-    print_json(session, kernels_to_judge(arguments), report_of(session.plan()));
+    print_json(session, kernels_to_judge(arguments), report_of(session.plan()), board);
     return;
   }
   print_summary(session);
   print_report(report_of(session.plan()));
   fmt::print("\n");
-  print_steps(summarise_steps(session, kernels_to_judge(arguments)));
+  const std::vector<StepSummary> steps = summarise_steps(session, kernels_to_judge(arguments));
+  if (board) {
+    print_cycles(steps, *board);
+  } else {
+    print_steps(steps);
+  }
 }
 
 void print_model(const compiler::ModelDescription& model) {
@@ -80,7 +106,7 @@ void print_model(const compiler::ModelDescription& model) {
 void inspect_model(const InspectArguments& arguments) {
   Request request = to_request(arguments.flags, arguments.file);
   const compiler::Options& options = request.options;
-  if (arguments.html) {
+  if (arguments.html || arguments.profile) {
     files::require_distinct(request.sources, arguments.page);
     compiler::Compiled compiled = compiler::compile_file(arguments.file, options);
     files::require_distinct(compiled.sources, arguments.page);

@@ -133,7 +133,8 @@ Json figures_of(const engine::Session& session) {
 }  // namespace
 
 void print_json(const engine::Session& session, Kernels kernels,
-                const std::optional<compiler::TotalledReport>& report) {
+                const std::optional<compiler::TotalledReport>& report,
+                const std::optional<BoardProfile>& board) {
   const Plan& plan = session.plan();
   Json document = figures_of(session);
   document["inputs"] = Json::array();
@@ -154,6 +155,12 @@ void print_json(const engine::Session& session, Kernels kernels,
   document["notes"] = session.notes();
   document["calibration"] = report ? json_of(*report) : Json();
   document["steps"] = steps_of(session, kernels);
+  if (board) {
+    document["profile"] = {{"runs", board->runs}, {"cycles", board->cycles}};
+    for (std::size_t index = 0; index < board->step_cycles.size(); ++index) {
+      document["steps"][index]["cycles"] = board->step_cycles[index];
+    }
+  }
   print(document);
 }
 

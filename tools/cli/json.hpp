@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "cli/board_profile.hpp"
 #include "cli/plans.hpp"
 #include "cli/timing.hpp"
 #include "compiler/import/import.hpp"
@@ -13,7 +14,8 @@
 namespace ingot::cli {
 
 void print_json(const engine::Session& session, Kernels kernels,
-                const std::optional<compiler::TotalledReport>& report);
+                const std::optional<compiler::TotalledReport>& report,
+                const std::optional<BoardProfile>& board);
 void print_json(const engine::Session& session, const Timing& timing);
 void print_json(const compiler::ModelDescription& model,
                 const std::optional<compiler::TotalledReport>& report);

@@ -5,6 +5,7 @@
 
 #include "compiler/refusal.hpp"
 #include "engine/fallback.hpp"
+#include "ingot/detail/run/resting_arena.hpp"
 
 namespace ingot::cli {
 namespace {
@@ -122,6 +123,10 @@ std::string describe(const Camera& camera) {
 
 bool is_overwritten(const TensorInfo& input) {
   return input.source == Source::Arena && !input.preserved;
+}
+
+bool has_state(const Plan& plan) {
+  return detail::state_count(detail::root_of(plan)) != 0;
 }
 
 bool StepSummary::uses_float() const {

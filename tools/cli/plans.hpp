@@ -27,6 +27,9 @@ std::string describe(const Camera& camera);
 /// Whether a run may reuse this input's bytes, so that it must be filled before each.
 bool is_overwritten(const TensorInfo& input);
 
+/// Whether a run leaves anything for the next.
+bool has_state(const Plan& plan);
+
 /// Those by which a step is said to fall back: the ones of the processor that the plan was compiled
 /// for, or the ones that run it here.
 enum class Kernels : std::uint8_t { of_target, in_use };

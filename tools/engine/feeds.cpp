@@ -126,13 +126,21 @@ std::vector<std::string_view> Feeds::repeated() const {
   return names;
 }
 
+std::optional<Span<const std::byte>> Feeds::values(std::size_t input, std::size_t run) const {
+  const std::optional<Feed>& feed = feeds_[input];
+  const TensorInfo info = plan_.input(input);
+  if (!feed || (run != 0 && !feed->is_stacked && info.source == Source::State)) {
+    return std::nullopt;
+  }
+  return Span(feed->bytes.data() + (feed->is_stacked ? run * info.bytes : 0), info.bytes);
+}
+
 void Feeds::supply(Session& session, std::size_t run) const {
   for (std::size_t index = 0; index < feeds_.size(); ++index) {
-    const std::optional<Feed>& feed = feeds_[index];
     const TensorInfo input = plan_.input(index);
-    if (feed && (run == 0 || feed->is_stacked || input.source != Source::State)) {
-      const std::byte* first = feed->bytes.data() + (feed->is_stacked ? run * input.bytes : 0);
-      session.set_input(input.name, TensorView{input.type, input.shape, first, input.bytes});
+    if (const std::optional<Span<const std::byte>> bytes = values(index, run)) {
+      session.set_input(input.name,
+                        TensorView{input.type, input.shape, bytes->data(), input.bytes});
     }
   }
 }

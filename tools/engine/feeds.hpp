@@ -28,6 +28,9 @@ class Feeds {
   /// The inputs of a sequence that are the same in every run.
   std::vector<std::string_view> repeated() const;
 
+  /// What the run of that index is to be given for an input; nothing if its state is carried.
+  std::optional<Span<const std::byte>> values(std::size_t input, std::size_t run) const;
+
   /// Sets the inputs for the run of that index. This must last until that run has ended.
   void supply(Session& session, std::size_t run) const;
 

@@ -16,8 +16,10 @@ macro(ingot_embed_folder prefix folder)
   endforeach()
 endmacro()
 
-foreach(name model.hpp model.h model.cpp)
-  ingot_embed(templates/${name} ${CMAKE_CURRENT_SOURCE_DIR}/templates/${name}.in)
+file(GLOB_RECURSE templates RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS templates/*.in)
+foreach(template IN LISTS templates)
+  cmake_path(REMOVE_EXTENSION template LAST_ONLY OUTPUT_VARIABLE name)
+  ingot_embed(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${template})
 endforeach()
 ingot_embed(library/NOTICE.md ${CMAKE_CURRENT_SOURCE_DIR}/templates/NOTICE.md)
 ingot_embed(library/licences/Apache-2.0.txt ${PROJECT_SOURCE_DIR}/licences/Apache-2.0.txt)
@@ -31,7 +33,7 @@ configure_file(embedded.cpp.in embedded.cpp @ONLY)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES
   OBJECT_DEPENDS "${embedded}" COMPILE_OPTIONS "-O0;-fno-lto" SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_library(ingot_export STATIC
-  export.cpp fleet.cpp identifiers.cpp kernels.cpp plans.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(ingot_export STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+target_compile_definitions(ingot_export PRIVATE INGOT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ingot_export PUBLIC ingot_back_end PRIVATE ingot_warnings ingot_quick_build)

@@ -6,12 +6,10 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <map>
 #include <string_view>
 
 #include "compiler/refusal.hpp"
 #include "compiler/target.hpp"
-#include "export/embedded.hpp"
 #include "export/fleet.hpp"
 #include "export/identifiers.hpp"
 #include "export/kernels.hpp"
@@ -22,30 +20,6 @@
 
 namespace ingot::exporter {
 namespace {
-
-using Fields = std::map<std::string_view, std::string>;
-
-/// Replaces each @field@ of a template.
-std::string fill(std::string_view pattern, const Fields& fields) {
-  std::string text;
-  for (bool is_field = false; !pattern.empty(); is_field = !is_field) {
-    const std::string_view piece = pattern.substr(0, pattern.find('@'));
-    text += is_field ? fields.at(piece) : piece;
-    pattern.remove_prefix(std::min(piece.size() + 1, pattern.size()));
-  }
-  return text;
-}
-
-/// The embedded files of one folder, by their paths within it.
-std::vector<File> files_under(std::string_view folder) {
-  std::vector<File> files;
-  for (const EmbeddedFile& file : embedded_files()) {
-    if (file.path.substr(0, folder.size()) == folder) {
-      files.push_back({std::string(file.path.substr(folder.size())), std::string(file.text)});
-    }
-  }
-  return files;
-}
 
 std::string upper(std::string text) {
   std::transform(text.begin(), text.end(), text.begin(),
@@ -185,7 +159,8 @@ class PortLines {
 }  // namespace
 
 std::vector<File> model_files(const std::vector<Span<const std::byte>>& plan_bytes,
-                              const std::string& name, const Kinds& room) {
+                              const std::string& name, const Kinds& room,
+                              const Additions& additions) {
   std::vector<Plan> plans;
   std::vector<std::string> targets;
   std::size_t arena_bytes = 0;
@@ -212,7 +187,7 @@ std::vector<File> model_files(const std::vector<Span<const std::byte>>& plan_byt
   for (std::size_t index = 1; index < plans.size(); ++index) {
     builds.condition += " || " + tuned_builds(plans[index]).condition;
   }
-  const Fields fields = {
+  Fields fields = {
       {"name", name},
       {"id", id_of(plan_bytes)},
       {"is_tuned", builds.condition},
@@ -233,6 +208,7 @@ std::vector<File> model_files(const std::vector<Span<const std::byte>>& plan_byt
       {"c_ports", ports.c},
       {"literals", literals_of(plan_bytes)},
       {"plan", declaration_of(plans)}};
+  add_fields(additions, plan_bytes, fields);
   std::vector<File> files = files_under("templates/model");
   for (File& file : files) {
     file = {name + file.path, fill(file.text, fields)};

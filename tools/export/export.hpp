@@ -6,22 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "export/additions.hpp"
 #include "export/kernels.hpp"
 #include "ingot/plan.hpp"
 
 namespace ingot::exporter {
 
-struct File {
-  /// Within the exported folder.
-  std::string path;
-  std::string text;
-};
-
 /// NAME.hpp, NAME.h and NAME.cpp for a verified plan, or for those of one model for several
 /// targets. `name` comes from `model_identifier`. Updates may also have steps of the kinds in
 /// `room`.
 std::vector<File> model_files(const std::vector<Span<const std::byte>>& plan_bytes,
-                              const std::string& name, const Kinds& room);
+                              const std::string& name, const Kinds& room,
+                              const Additions& additions);
 
 /// The interpreter's headers, those that they include on the plan's target, and their licences.
 std::vector<File> library_files(const Plan& plan);

@@ -21,7 +21,7 @@ constexpr std::string_view reserved_everywhere =
     " typeof union unsigned using virtual void volatile wchar_t while xor xor_eq"
     " complex environ errno i386 linux math_errhandling sa_handler sa_sigaction sched_priority"
     " st_atime st_ctime st_mtime stderr stdin stdout unix"
-    " arena_bytes detail ingot plan std ";
+    " arena_bytes detail ingot plan run_profiled self_test std write_profile ";
 
 /// Names in the global scope that a model might well have, and the headers of the C library.
 constexpr std::string_view reserved_globally =

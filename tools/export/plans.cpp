@@ -5,9 +5,17 @@
 #include <string_view>
 
 #include "export/identifiers.hpp"
+#include "ingot/detail/exported/profile.hpp"
 
 namespace ingot::exporter {
 namespace {
+
+/// "literal", and then "literal_1" and so on.
+std::string literal_name(std::size_t index) {
+  return index == 0 ? "literal" : fmt::format("literal_{}", index);
+}
+
+}  // namespace
 
 std::string literal_of(Span<const std::byte> bytes) {
   constexpr std::size_t per_line = 23;
@@ -23,18 +31,33 @@ std::string literal_of(Span<const std::byte> bytes) {
   return text + '"';
 }
 
-/// "literal", and then "literal_1" and so on.
-std::string literal_name(std::size_t index) {
-  return index == 0 ? "literal" : fmt::format("literal_{}", index);
-}
-
-}  // namespace
-
 std::string literals_of(const std::vector<Span<const std::byte>>& plans) {
   std::string text;
   for (std::size_t index = 0; index < plans.size(); ++index) {
     text += fmt::format("alignas(ingot::arena_alignment) inline constexpr char {}[] =\n{};\n",
                         literal_name(index), literal_of(plans[index]));
+  }
+  return text;
+}
+
+std::string declarations_in_section(const std::vector<Span<const std::byte>>& plans,
+                                    std::string_view section) {
+  std::string text;
+  for (std::size_t index = 0; index < plans.size(); ++index) {
+    text += fmt::format(
+        "alignas(ingot::arena_alignment) [[gnu::section({})]] extern const char {}[{}];\n",
+        string_literal(section), literal_name(index), plans[index].size() + 1);
+  }
+  return text;
+}
+
+// They are weak, as two libraries of one program may have the same plan.
+std::string declared_literals_of(const std::vector<Span<const std::byte>>& plans) {
+  std::string text;
+  for (std::size_t index = 0; index < plans.size(); ++index) {
+    text +=
+        fmt::format("alignas(ingot::arena_alignment) [[gnu::weak]] extern const char {}[] =\n{};\n",
+                    literal_name(index), literal_of(plans[index]));
   }
   return text;
 }
@@ -54,12 +77,10 @@ std::string declaration_of(const std::vector<Plan>& plans) {
          "constexpr ingot::detail::Fleet<Kernels> plan(detail::plans);";
 }
 
-// Each plan's checksum follows its size and its FlatBuffer.
 std::string id_of(const std::vector<Span<const std::byte>>& plans) {
   std::string id;
   for (const Span<const std::byte> plan : plans) {
-    const std::size_t sealed = detail::word_bytes + detail::word_at(plan.data());
-    id += fmt::format("{:08x}", detail::word_at(plan.data() + sealed));
+    id += fmt::format("{:08x}", detail::stored_checksum(plan));
   }
   return id;
 }

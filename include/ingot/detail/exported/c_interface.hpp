@@ -23,7 +23,7 @@
 namespace ingot::INGOT_DETAIL {
 
 static_assert(INGOT_ARENA_ALIGNMENT == arena_alignment && INGOT_PLAN_ALIGNMENT == plan_alignment);
-static_assert(INGOT_BAD_LENGTH == static_cast<int>(ErrorCode::bad_length));
+static_assert(INGOT_FAILED_SELF_TEST == static_cast<int>(ErrorCode::failed_self_test));
 static_assert(INGOT_UINT64 == static_cast<int>(Type::UInt64));
 static_assert(sizeof(ingot_net::error) >= sizeof(Error));
 
@@ -140,6 +140,13 @@ class CInterface {
   }
 
   static ingot_status run(ingot_net& net, const ingot_hooks* hooks) {
+    return run_by(net, hooks,
+                  [](Net& opened, const RunOptions& options) { return opened.run(options); });
+  }
+
+  /// Has `runner` do the run, with the interpreter and the hooks as options.
+  template <class Runner>
+  static ingot_status run_by(ingot_net& net, const ingot_hooks* hooks, const Runner& runner) {
     if (net.is_open == 0) {
       return report(net, ErrorCode::damaged_plan, "no plan is open");
     }
@@ -156,7 +163,7 @@ class CInterface {
     if (hooks != nullptr && hooks->after_step != nullptr) {
       options.after_step = after_step;
     }
-    return report(net, in(net).run(options));
+    return report(net, runner(in(net), options));
   }
 
   static const char* instruction_set() { return Net::instruction_set(); }
