@@ -153,6 +153,7 @@ target_link_libraries(app PRIVATE ingot::meter)
 
 IN_CPP = r"""
 #include <cstdio>
+#include <cstring>
 #include "meter.hpp"
 
 alignas(ingot::arena_alignment) static std::byte arena[meter::arena_bytes];
@@ -168,12 +169,16 @@ int main() {
     options.after_step = spoil;
     std::printf("%g: %s\n", error, meter::self_test(*net, options).error().message());
   }
-  const float sample[16] = {};
+  alignas(float) const std::byte sample[64] = {};
+  alignas(ingot::plan_alignment) std::byte copy[meter::plan.size()];
+  std::memcpy(copy, meter::plan.data(), sizeof copy);
   meter::Profile profile;
   std::uint32_t now = 0xFFFFFF00;
-  const ingot_counter counter{[](void* at) { return *static_cast<std::uint32_t*>(at) += 100; }, &now, 0};
-  const bool ran = net->bind_input("x", {reinterpret_cast<const std::byte*>(sample), sizeof sample}) &&
-                   meter::run_profiled(*net, counter, profile);
+  const auto read = [](void* at) { return *static_cast<std::uint32_t*>(at) += 100; };
+  const ingot_counter counter{read, &now, 0};
+  const bool ran = net->bind_input("x", sample) && meter::run_profiled(*net, counter, profile);
+  auto update = ingot::Interpreter<meter::Kernels>::open(copy, arena);
+  std::printf("update: %s\n", meter::run_profiled(*update, counter, profile).error().message());
   meter::write_profile(profile, [](char letter) { std::putchar(letter); });
   return ran ? 0 : 1;
 }
@@ -193,6 +198,7 @@ def test_cmake_and_clang_build_the_folder_for_cpp(ingot, project):
     assert said["0"] == said["1e-05"] == ""
     assert re.match(r"self-test: output 'total' has 0x\w{8} at element 5, but", said["0.01"])
     assert "has 0x7fc00000 at element 5" in said["nan"]
+    assert said["update"] == "only the plan that is linked in can be profiled"
     steps = ingot.json("inspect", project / "meter.plan", "--profile=log")["steps"]
     assert {step["cycles"] for step in steps} == {100}
 
