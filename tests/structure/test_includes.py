@@ -36,6 +36,7 @@ LAYERS = {
         "import/onnx/",
         "optimise/",
         "quantise/",
+        "stream/",
         "float16/",
         "program/",
         "lower/",

@@ -78,6 +78,8 @@ void add_compile_flags(CLI::App& command, CompileFlags& flags) {
            "Lower the bound of lengths that depend on the data");
   add_list(command, "--state", flags.states, "INPUT=OUTPUT",
            "Keep that output in the arena as the next run's input");
+  add_list(command, "--stream", flags.streams, "NAME=AXIS:HOP",
+           "Take only the newest HOP of that input's window, and compute only what is new");
   add_list(command, "--external-input", plain.external_inputs, "NAME",
            "That input stays in the caller's memory");
   command.add_flag("--float32", plain.float32, "Compute a model's float64 tensors in float32");

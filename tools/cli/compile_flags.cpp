@@ -68,7 +68,7 @@ std::optional<Assignment> assignment_in(const std::string& text, InputNames& inp
 }
 
 /// The one input that is neither state nor constant.
-std::string lone_input(const std::string& sizes, InputNames& inputs,
+std::string lone_input(std::string_view option, const std::string& value, InputNames& inputs,
                        const compiler::Options& options) {
   std::set<std::string> names = inputs.all();
   for (const compiler::State& state : options.states) {
@@ -80,9 +80,8 @@ std::string lone_input(const std::string& sizes, InputNames& inputs,
   if (names.size() != 1) {
     std::vector<std::string> quoted(names.size());
     std::transform(names.begin(), names.end(), quoted.begin(), quote);
-    throw UsageError(
-        fmt::format("--shape {} needs NAME= before it, since the model has {} inputs: {}",
-                    quote(sizes), names.size(), fmt::join(quoted, ", ")));
+    throw UsageError(fmt::format("{} {} needs NAME= before it, since the model has {} inputs: {}",
+                                 option, quote(value), names.size(), fmt::join(quoted, ", ")));
   }
   return *names.begin();
 }
@@ -94,7 +93,7 @@ std::pair<std::string, compiler::Shape> parse_shape(const std::string& text, Inp
   if (!shape || text.empty()) {
     malformed("--shape", text, "a name and sizes, such as input=1x3x320x320");
   }
-  return {named ? named->name : lone_input(text, inputs, options), *shape};
+  return {named ? named->name : lone_input("--shape", text, inputs, options), *shape};
 }
 
 std::pair<std::string, Array> parse_constant(const std::string& text, InputNames& inputs,
@@ -129,6 +128,23 @@ compiler::State parse_state(const std::string& text, InputNames& inputs) {
     malformed("--state", text, "INPUT=OUTPUT");
   }
   return {named->name, named->value};
+}
+
+compiler::Stream parse_stream(const std::string& text, InputNames& inputs,
+                              const compiler::Options& options) {
+  const std::optional<Assignment> named = assignment_in(text, inputs);
+  const std::string value = named ? named->value : text;
+  const auto whole = [&](std::string_view part) {
+    const std::optional<double> number = number_in(part);
+    if (!number || *number != std::floor(*number) || std::abs(*number) > INT32_MAX) {
+      malformed("--stream", text, "NAME=AXIS:HOP, such as features=1:2");
+    }
+    return static_cast<std::int64_t>(*number);
+  };
+  const std::size_t colon = value.find(':');
+  const std::int64_t axis = whole(value.substr(0, colon));
+  const std::int64_t hop = whole(colon == std::string::npos ? "" : value.substr(colon + 1));
+  return {named ? named->name : lone_input("--stream", text, inputs, options), axis, hop};
 }
 
 std::vector<float> parse_per_channel(std::string_view option,
@@ -228,6 +244,9 @@ Request to_request(const CompileFlags& flags, const std::filesystem::path& model
   }
   for (const std::string& text : flags.shapes) {
     add_once(options.shapes, "--shape", parse_shape(text, inputs, options));
+  }
+  for (const std::string& text : flags.streams) {
+    options.streams.push_back(parse_stream(text, inputs, options));
   }
   return request;
 }

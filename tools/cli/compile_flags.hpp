@@ -25,6 +25,7 @@ struct CompileFlags {
   std::vector<std::string> constants;
   std::vector<std::string> max_lengths;
   std::vector<std::string> states;
+  std::vector<std::string> streams;
   bool frame = false;
   std::optional<std::string> mean;
   std::optional<std::string> scale;

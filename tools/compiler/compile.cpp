@@ -9,6 +9,7 @@
 #include "compiler/quantise/calibrate/calibrate.hpp"
 #include "compiler/quantise/passes.hpp"
 #include "compiler/schedule/schedule.hpp"
+#include "compiler/stream/stream.hpp"
 #include "compiler/write/write_plan.hpp"
 #include "ingot/detail/format/ports.hpp"
 
@@ -33,7 +34,7 @@ bool becomes_integer(const Graph& graph, const Options& options) {
 
 CalibrationReport quantise_graph(Graph& graph, const Options& options) {
   if (options.int8) {
-    return calibrate(graph, *options.int8, options.port_type());
+    return calibrate(graph, taking_hops(*options.int8, options.streams), options.port_type());
   }
   if (options.port_type()) {
     quantise_ports(graph, *options.port_type());
@@ -53,6 +54,7 @@ Compiled compile_graph(Graph graph, const Options& options) {
     require_float16(graph, target, options);
   }
   shape_ports(graph, options);
+  check_streams(graph, options.streams);
   remove_dead_nodes(graph);
   describe_quantised_ports(graph);
 
@@ -67,6 +69,9 @@ Compiled compile_graph(Graph graph, const Options& options) {
   }
   if (options.optimise && options.removes_channels) {
     remove_channels(graph);
+  }
+  if (!options.streams.empty()) {
+    stream(graph, options.streams);
   }
   if (options.float16) {
     use_float16(graph, target);

@@ -39,6 +39,14 @@ struct State {
   std::string output;
 };
 
+/// An input that shrinks from a window to the `hop` newest positions along `axis`, which counts
+/// from the end if it is negative.
+struct Stream {
+  std::string input;
+  std::int64_t axis = 0;
+  std::int64_t hop = 1;
+};
+
 enum class Goal : std::uint8_t { speed, memory };
 
 /// Quantises a float model, from the values that it computes on typical inputs.
@@ -98,6 +106,7 @@ struct Options {
   /// The frame is asked for a few rows at a time and is never whole in RAM.
   bool camera_rows = false;
   std::vector<State> states;
+  std::vector<Stream> streams;
 
   std::optional<Calibration> int8;
   /// The float inputs and outputs of a quantised model become Int8.

@@ -10,22 +10,6 @@
 namespace ingot::compiler {
 namespace {
 
-std::size_t find_port(const std::vector<Port>& ports, const std::string& name, const char* flag,
-                      const char* role) {
-  std::string names;
-  for (std::size_t index = 0; index < ports.size(); ++index) {
-    if (ports[index].is_own_state) {
-      continue;
-    }
-    if (ports[index].name == name) {
-      return index;
-    }
-    names += (names.empty() ? "" : ", ") + quote(ports[index].name);
-  }
-  refuse("{}: no {} is named {}; the model has {}", flag, role, quote(name),
-         names.empty() ? "none" : names);
-}
-
 void set_source(Port& input, Source source, const char* flag) {
   if (input.source != Source::Arena) {
     refuse("{}: input {} is already state, external or read in rows", flag, quote(input.name));
@@ -84,6 +68,22 @@ void shape_images(Graph& graph, const Options& options) {
 }
 
 }  // namespace
+
+std::size_t find_port(const std::vector<Port>& ports, const std::string& name, const char* flag,
+                      const char* role) {
+  std::string names;
+  for (std::size_t index = 0; index < ports.size(); ++index) {
+    if (ports[index].is_own_state) {
+      continue;
+    }
+    if (ports[index].name == name) {
+      return index;
+    }
+    names += (names.empty() ? "" : ", ") + quote(ports[index].name);
+  }
+  refuse("{}: no {} is named {}; the model has {}", flag, role, quote(name),
+         names.empty() ? "none" : names);
+}
 
 void shape_ports(Graph& graph, const Options& options) {
   for (const State& state : options.states) {

@@ -133,6 +133,10 @@ void bind_options(nb::module_& module) {
            [](Options& options, const std::string& input, const std::string& output) {
              options.states.push_back({input, output});
            })
+      .def("add_stream",
+           [](Options& options, const std::string& input, std::int64_t axis, std::int64_t hop) {
+             options.streams.push_back({input, axis, hop});
+           })
       .def("set_frame",
            [](Options& options, const std::vector<float>& mean, const std::vector<float>& scale,
               bool swap_rb) {

@@ -48,6 +48,10 @@ struct Window {
 
   bool is_pointwise() const { return y.is_identity() && x.is_identity(); }
   bool is_padded() const { return y.before + y.after + x.before + x.after != 0; }
+  /// Whether it is all of an image that is alone in its batch.
+  bool covers(const Shape& image) const {
+    return image[0] == 1 && !is_padded() && y.size == image[1] && x.size == image[2];
+  }
   bool operator==(const Window& other) const { return y == other.y && x == other.x; }
 };
 
@@ -279,6 +283,9 @@ struct Int8Pool {
   Pool pool;
   std::int32_t zero_point = 0;
   Requantisation output;
+  /// It makes some rows of a larger result, so it must round as that did, even if its window now
+  /// covers its input.
+  bool is_part = false;
 };
 /// With weights that are whole numbers, of inputs less their zero point.
 struct Int8Resize {

@@ -78,9 +78,7 @@ bool reads(const Lowering& lowering, Type type) {
 }
 
 bool covers_image(const Lowering& lowering, const Window& window) {
-  const Shape& image = lowering.shape(lowering.input());
-  return image[0] == 1 && !window.is_padded() && window.y.size == image[1] &&
-         window.x.size == image[2];
+  return window.covers(lowering.shape(lowering.input()));
 }
 
 /// Its second output holds the sums.
@@ -116,7 +114,7 @@ void lower_node(Lowering& lowering, const op::Pool& pool) {
 
 void lower_node(Lowering& lowering, const op::Int8Pool& average) {
   const Window& window = average.pool.window;
-  if (!covers_image(lowering, window)) {
+  if (average.is_part || !covers_image(lowering, window)) {
     lower_int8_pool(lowering, average.pool, averaging_of(average.zero_point, average.output));
     return;
   }

@@ -96,6 +96,15 @@ def _shape(name: str, sizes: Sequence[int]) -> list[int]:
     return [whole_number(f"each size of {name!r}", size, 0, _LARGEST) for size in sizes]
 
 
+def _axis_and_hop(name: str, stream: tuple[int, int]) -> tuple[int, int]:
+    if not isinstance(stream, list | tuple) or len(stream) != 2:
+        raise wrong(f"the stream of {name!r}", "an axis and a hop", stream)
+    return (
+        whole_number(f"the axis of {name!r}", stream[0], -_LARGEST, _LARGEST),
+        whole_number(f"the hop of {name!r}", stream[1], 1, _LARGEST),
+    )
+
+
 def _calibration(samples: Samples) -> _native.Calibration:
     if isinstance(samples, str | os.PathLike):
         return _native.Calibration(os.fsdecode(samples))
@@ -131,6 +140,7 @@ def compile(
     constants: Mapping[str, ArrayLike] | None = None,
     outputs: str | Sequence[str] = (),
     states: Mapping[str, str] | None = None,
+    streams: Mapping[str, tuple[int, int]] | None = None,
     external_inputs: str | Sequence[str] = (),
     frame: Frame | None = None,
     camera_rows: bool = False,
@@ -154,10 +164,11 @@ def compile(
     """Compiles a path, a ModelProto or its bytes. Raises `Error` if the model is refused.
 
     The arguments mean what the options of `ingot compile` do, and give the same plan. `states`
-    maps an input to the output that becomes its next value. `int8` is a folder, or the samples
-    themselves: each a dict of arrays by name, or one array for a model of one input. While it
-    calibrates, `progress` is called with a stage, how much of it is done, and out of how much. Each
-    repair is a `RepairWarning`, and each of calibration's doubts a `CalibrationWarning`.
+    maps an input to the output that becomes its next value, and `streams` maps one to its axis of
+    time and its hop. `int8` is a folder, or the samples themselves: each a dict of arrays by name,
+    or one array for a model of one input. While it calibrates, `progress` is called with a stage,
+    how much of it is done, and out of how much. Each repair is a `RepairWarning`, and each of
+    calibration's doubts a `CalibrationWarning`.
     """
     options = _native.Options()
     options.target = "" if target is None else one_name("target", target)
@@ -175,6 +186,8 @@ def compile(
         options.add_constant(name, as_values(as_array(f"constant {name!r}", values)))
     for name, output in by_name("states", states).items():
         options.add_state(name, one_name("each value of states", output))
+    for name, stream in by_name("streams", streams).items():
+        options.add_stream(name, *_axis_and_hop(name, stream))
     if isinstance(frame, Frame):
         mean, scale = _per_channel("mean", frame.mean), _per_channel("scale", frame.scale)
         options.set_frame(mean, scale, bool(frame.swap_rb))
