@@ -157,6 +157,27 @@ def support_vectors(net):
     return net.SVMRegressor(net.input(3, 5), domain="ai.onnx.ml", **vectors, **kernel)
 
 
+def mel_spectrum(net):
+    spectra = net.STFT(net.input(2, 400, 1), np.int64(70), net.noise(240), np.int64(240))
+    bands = np.repeat(np.eye(11, dtype=np.float32), 11, 0) * net.noise(121, 11)
+    return net.MatMul(net.ReduceSumSquare(spectra, axes=[-1], keepdims=0), bands)
+
+
+def stumps(net, x):
+    nodes = {
+        "treeids": [0, 0, 0, 1, 1, 1],
+        "nodeids": [0, 1, 2] * 2,
+        "featureids": [0, 0, 0, 2, 0, 0],
+    }
+    nodes |= {"modes": ["BRANCH_LEQ", "LEAF", "LEAF"] * 2, "values": net.noise(6)}
+    nodes |= {"truenodeids": [1, 0, 0] * 2, "falsenodeids": [2, 0, 0] * 2}
+    leaves = {"treeids": [0, 0, 1, 1], "nodeids": [1, 2, 1, 1], "ids": [0, 1, 1, 2]}
+    lists = {f"nodes_{name}": each for name, each in nodes.items()}
+    lists |= {f"class_{name}": each for name, each in leaves.items()}
+    lists |= {"class_weights": net.noise(4), "classlabels_int64s": [4, 5, 6]}
+    return net.TreeEnsembleClassifier(x, domain="ai.onnx.ml", outputs=2, **lists)
+
+
 def integers(net, *shape):
     return net.input(*shape, kind=TensorProto.INT32)
 
@@ -258,6 +279,10 @@ OTHERS = {
     ),
     "int32_product": lambda n: n.MatMul(integers(n, 3, 5), integers(n, 5, 19)),
     "distance": support_vectors,
+    "mel_spectrum": mel_spectrum,
+    "inverse_fft": lambda n: n.DFT(n.input(2, 135, 2), inverse=1),
+    "trees": lambda n: stumps(n, n.input(2, 3)),
+    "float64_trees": lambda n: stumps(n, doubles(n, 2, 3)),
     "masked_rows": masked_rows,
     "suppression": suppression,
     "lstm": lambda n: recurrent(n, "LSTM", 4, outputs=3),

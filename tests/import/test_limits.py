@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from sketch import Graph, Model, Tensor, as_model, body, function, given, local, ml, noise, op
+from sketch import Graph, Model, Tensor, as_model, body, function, given, local, noise, op
 
 x, image = given(noise(4)), given(noise(1, 1, 4, 4))
 MILLION = 10**6
@@ -37,12 +37,6 @@ def calling(depth, definition):
 def with_sparse_weight(model):
     values, indices = numpy_helper.from_array(noise(1), "w"), numpy_helper.from_array(np.int64([0]))
     model.graph.sparse_initializer.append(helper.make_sparse_tensor(values, indices, [2**29]))
-
-
-def circular_tree():
-    nodes = {"treeids": [0, 0], "nodeids": [0, 1], "featureids": [0, 0], "values": [0.0, 0.0]}
-    nodes |= {"modes": ["BRANCH_LT"] * 2, "truenodeids": [1, 0], "falsenodeids": [1, 0]}
-    return ml.TreeEnsembleRegressor(x, **{f"nodes_{name}": each for name, each in nodes.items()})
 
 
 GREEDY = {
@@ -79,7 +73,6 @@ GREEDY = {
     "recursion": Model(local.F(x), functions=[function("F", lambda a: (local.F(a),))]),
     "deep calls": calling(70, lambda inner, a: inner(a)),
     "calls that double": calling(50, lambda inner, a: inner(inner(a))),
-    "a circular tree": circular_tree(),
     "a vast arena": [op.Neg(shaped(2**28)) for _ in range(8)],
 }
 # These are within the limits, however much the plan will then need.

@@ -137,6 +137,12 @@ Value filled(Builder& builder, Type type, Shape shape, double value) {
   return expand(builder.scalar(type, value), std::move(shape));
 }
 
+Value real_constant(Builder& builder, Type type, Shape shape, const std::vector<double>& values) {
+  return type == Type::Float64
+             ? builder.constant(std::move(shape), values)
+             : builder.constant(std::move(shape), std::vector<float>(values.begin(), values.end()));
+}
+
 Value convert(Value x, Type type) {
   return x.builder().add(op::Convert{type}, {x});
 }

@@ -32,6 +32,8 @@ Value expand(Value x, Shape shape);
 Value gather(Value x, Value indices, int axis);
 /// A constant of that shape, with one value throughout.
 Value filled(Builder& builder, Type type, Shape shape, double value);
+/// A constant of Float32 or Float64.
+Value real_constant(Builder& builder, Type type, Shape shape, const std::vector<double>& values);
 
 Value convert(Value x, Type type);
 /// The same bits as another type of the same size.

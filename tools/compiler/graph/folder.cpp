@@ -23,6 +23,13 @@ std::int64_t terms_per_element(const Op& op, const std::vector<Tensor>& inputs) 
   if (std::holds_alternative<op::Conv>(op) || std::holds_alternative<op::Recurrent>(op)) {
     return inputs[1].count() / inputs[1].shape.front();
   }
+  if (const auto* trees = std::get_if<op::TreeEnsemble>(&op)) {
+    return 1 + trees->most_visits;
+  }
+  if (const auto* fft = std::get_if<op::Fft>(&op)) {
+    constexpr std::int64_t terms_per_point = 32;
+    return terms_per_point * fft->size / fft->bins;
+  }
   const bool reads_row =
       std::holds_alternative<op::MatMul>(op) || std::holds_alternative<op::TopK>(op);
   return reads_row ? inputs[0].shape.back() : 1;

@@ -324,6 +324,36 @@ struct Inference {
     return shaped({x.size(0), resize.y.outputs(), resize.x.outputs(), x.size(3)});
   }
 
+  Tensors operator()(const op::Fft& fft) const {
+    require_all(inputs, Type::Float32);
+    const std::int64_t samples = x.size(-2);
+    if (x.size(-1) < 1 || x.size(-1) > 2 || fft.bins > fft.size ||
+        (fft.hop == 0 ? samples != fft.size : samples < fft.size)) {
+      refuse("cannot take {} of {} frequencies of a signal of shape {}", fft.bins, fft.size,
+             to_string(x.shape()));
+    }
+    if (inputs.size() > 1) {
+      require_shape(inputs[1], {fft.size}, "the window");
+    }
+    Shape shape(x.shape().begin(), x.shape().end() - 2);
+    if (fft.hop != 0) {
+      shape.push_back((samples - fft.size) / fft.hop + 1);
+    }
+    shape.insert(shape.end(), {fft.bins, fft.power ? 1 : 2});
+    return shaped(shape);
+  }
+
+  Tensors operator()(const op::TreeEnsemble& trees) const {
+    require_real(x);
+    require_rank(x, 2);
+    const auto others = static_cast<std::int64_t>(trees.branches.size() / 3 + trees.terms.size());
+    Tensors outputs = shaped({x.size(0), inputs.at(1).count() - others});
+    if (inputs.size() > 2) {
+      outputs.push_back({Type::Int64, {x.size(0), 1}});
+    }
+    return outputs;
+  }
+
   Tensors operator()(const op::MatMul& /*product*/) const {
     require_arithmetic(x);
     require_type(inputs.at(1), x.type());

@@ -242,6 +242,33 @@ struct Recurrent {
   bool reverse = false;
 };
 
+/// The first `bins` frequencies of Float32 [..., size, 1 if real or else 2], as [..., bins, 2]. An
+/// optional second input is a window [size]. Importers call `fourier_transform` of fourier.hpp.
+struct Fft {
+  std::int64_t size = 1;
+  std::int64_t bins = 1;
+  /// It is not divided by the size.
+  bool inverse = false;
+  /// If not 0, the input is [..., samples, 1 or 2], with a frame every so many samples, and the
+  /// output is [..., frames, bins, 2].
+  std::int64_t hop = 0;
+  /// The last axis is 1, and holds the sum of the two squares.
+  bool power = false;
+};
+
+/// As plan.fbs defines it, of [samples, features]. Importers call `walk_forest` of forest.hpp.
+struct TreeEnsemble {
+  std::vector<std::uint32_t> roots;
+  std::vector<std::uint32_t> branches;
+  std::vector<std::uint32_t> terms;
+  struct Scoring {
+    Reduction reduction = Reduction::Sum;
+    bool is_paired = false;
+  } scoring;
+  /// The most nodes and terms that one sample can meet.
+  std::int64_t most_visits = 0;
+};
+
 // Quantised. Importers use the first four; the others are chosen from what lies between them.
 
 /// Float32 to Int8 or Int16, as ONNX's QuantizeLinear.
@@ -431,16 +458,15 @@ struct EachRow {
 
 }  // namespace op
 
-using Op =
-    std::variant<op::Reshape, op::Transpose, op::Slice, op::Concat, op::Pad, op::Expand, op::Gather,
-                 op::Scatter, op::Convert, op::Unary, op::Binary, op::Select, op::Reduce,
-                 op::Cumulate, op::Softmax, op::Normalise, op::TopK, op::Conv, op::Pool, op::Resize,
-                 op::MatMul, op::Recurrent, op::Quantise, op::Dequantise, op::FlipSign, op::Lookup,
-                 op::Int8Conv, op::Int8Binary, op::Int8Pool, op::Int8Resize, op::Int8Softmax,
-                 op::Int16Binary, op::Int16Magnitude, op::Int16Rescale, op::Int16HardSwish,
-                 op::Int16Lookup, op::Int16Pool, op::Int16Resize, op::Int16Softmax,
-                 op::Int16Recurrent, op::Int16MatMul, op::Int16Normalise, op::Length, op::NonZero,
-                 op::NonMaxSuppression, op::CountedGather, op::CountedScatter, op::CountedConcat,
-                 op::CountedReduce, op::CountedTopK, op::Compact, op::EachRow>;
+using Op = std::variant<
+    op::Reshape, op::Transpose, op::Slice, op::Concat, op::Pad, op::Expand, op::Gather, op::Scatter,
+    op::Convert, op::Unary, op::Binary, op::Select, op::Reduce, op::Cumulate, op::Softmax,
+    op::Normalise, op::TopK, op::Conv, op::Pool, op::Resize, op::MatMul, op::Recurrent,
+    op::Quantise, op::Dequantise, op::FlipSign, op::Lookup, op::Int8Conv, op::Int8Binary,
+    op::Int8Pool, op::Int8Resize, op::Int8Softmax, op::Int16Binary, op::Int16Magnitude,
+    op::Int16Rescale, op::Int16HardSwish, op::Int16Lookup, op::Int16Pool, op::Int16Resize,
+    op::Int16Softmax, op::Int16Recurrent, op::Int16MatMul, op::Int16Normalise, op::Length,
+    op::NonZero, op::NonMaxSuppression, op::CountedGather, op::CountedScatter, op::CountedConcat,
+    op::CountedReduce, op::CountedTopK, op::Compact, op::EachRow, op::Fft, op::TreeEnsemble>;
 
 }  // namespace ingot::compiler

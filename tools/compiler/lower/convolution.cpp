@@ -68,6 +68,9 @@ class ConvLowering {
     const bool allows_winograd =
         options.optimises && !layer_.reads_planes && !layer_.reads_unsigned;
     const TiledLayer tiled(type_, layer_, options.target, {options.is_frugal, allows_winograd});
+    if (options.optimises && lower_as_bands(lowering_, tiled.cycles(layer_.height))) {
+      return;
+    }
     const Access weights = packed(tiled.tiling());
     const Parameters parameters = type_ == Type::Float16 ? half_parameters_for(tiled.tiling())
                                                          : parameters_for(tiled.tiling());

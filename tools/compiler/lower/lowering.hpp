@@ -116,6 +116,8 @@ void lower_node(Lowering& lowering, const op::Pool& pool);
 void lower_node(Lowering& lowering, const op::Resize& resize);
 void lower_node(Lowering& lowering, const op::MatMul& mat_mul);
 void lower_node(Lowering& lowering, const op::Recurrent& recurrent);
+void lower_node(Lowering& lowering, const op::Fft& fft);
+void lower_node(Lowering& lowering, const op::TreeEnsemble& trees);
 void lower_node(Lowering& lowering, const op::Quantise& quantise);
 void lower_node(Lowering& lowering, const op::Dequantise& dequantise);
 void lower_node(Lowering& lowering, const op::FlipSign& flip);
@@ -146,6 +148,9 @@ void lower_node(Lowering& lowering, const op::CountedReduce& reduce);
 void lower_node(Lowering& lowering, const op::CountedTopK& top);
 void lower_node(Lowering& lowering, const op::Compact& compact);
 void lower_node(Lowering& lowering, const op::EachRow& each);
+
+/// Lowers the current convolution to a Banded step, if it can be one that takes fewer cycles.
+bool lower_as_bands(Lowering& lowering, double dense_cycles);
 
 /// Adds an elementwise step for the current node, with operands that fit its broadcasting.
 Step& add_elementwise_step(Lowering& lowering);

@@ -27,7 +27,7 @@ bool takes_strides(const Graph& graph, const Node& node) {
   if (const auto* conv = node.as<op::Conv>()) {
     return !conv->planar;
   }
-  if (node.as<op::Quantise>() != nullptr || takes_counts(node)) {
+  if (node.as<op::Quantise>() != nullptr || node.as<op::Fft>() != nullptr || takes_counts(node)) {
     return false;
   }
   return is_global_average(graph, node) ||

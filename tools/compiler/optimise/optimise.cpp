@@ -5,6 +5,7 @@ namespace ingot::compiler {
 void optimise(Graph& graph, const Target& target, Type precision) {
   merge_duplicates(graph);
   simplify_arithmetic(graph);
+  fuse_transforms(graph, target);
   recognise_activations(graph);
   recognise_normalisation(graph);
   look_up_one_hot_products(graph);

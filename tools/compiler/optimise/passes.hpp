@@ -15,6 +15,9 @@ void optimise(Graph& graph, const Target& target, Type precision = Type::Float32
 void merge_duplicates(Graph& graph);
 /// Drops x * 1 and x + 0, replaces small powers, and leaves broadcasting to the operator.
 void simplify_arithmetic(Graph& graph);
+/// An FFT cuts its own frames, windows them and gives their power. A short one becomes a matrix
+/// product, where that is quicker.
+void fuse_transforms(Graph& graph, const Target& target);
 /// Finds the activations that exporters spell out: hard sigmoid, hard swish, swish and GELU.
 void recognise_activations(Graph& graph);
 /// Finds layer and root-mean-square normalisation, likewise.

@@ -97,6 +97,8 @@ template <> struct Rows<schema::Op::Overwrite> : AllAtOnce {};
 template <> struct Rows<schema::Op::Recurrent> : AllAtOnce {};
 template <> struct Rows<schema::Op::Scatter> : AllAtOnce {};
 template <> struct Rows<schema::Op::TopK> : AllAtOnce {};
+template <> struct Rows<schema::Op::TreeEnsemble> : AllAtOnce {};
+template <> struct Rows<schema::Op::Float64TreeEnsemble> : AllAtOnce {};
 template <> struct Rows<schema::Op::GlobalAverage> : Accumulating {};
 template <> struct Rows<schema::Op::Int16GlobalAverage> : Accumulating {};
 template <> struct Rows<schema::Op::Int8GlobalAverage> : Accumulating {};

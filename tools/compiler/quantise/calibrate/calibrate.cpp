@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "compiler/graph/bands.hpp"
 #include "compiler/quantise/calibrate/check_samples.hpp"
 #include "compiler/quantise/calibrate/cost.hpp"
 #include "compiler/quantise/calibrate/equalise_channels.hpp"
@@ -35,8 +36,15 @@ void check_names(const Graph& graph, const std::vector<std::string>& names) {
 
 Precisions least_precisions(const Graph& graph, const std::vector<std::string>& kept) {
   Precisions precisions{{}, std::vector<bool>(graph.tensors.size())};
+  // A spectrum spans more than 16 bits, and in float its bands are cheaper than a whole matrix.
+  std::vector<bool> is_spectrum(graph.tensors.size());
   for (const Node& node : graph.nodes) {
-    precisions.is_float.push_back(std::find(kept.begin(), kept.end(), node.name) != kept.end());
+    const bool reads_spectrum = std::any_of(node.inputs.begin(), node.inputs.end(),
+                                            [&](TensorId id) { return is_spectrum[id]; });
+    is_spectrum[node.outputs[0]] =
+        node.as<op::Fft>() != nullptr || (reads_spectrum && !is_product(node));
+    precisions.is_float.push_back(std::find(kept.begin(), kept.end(), node.name) != kept.end() ||
+                                  (reads_spectrum && !bands_of(graph, node).empty()));
   }
   return precisions;
 }

@@ -119,10 +119,7 @@ Value iota(const Call& call, std::int64_t count) {
 }
 
 Value real_constant(const Call& call, Type type, Shape shape, const std::vector<double>& values) {
-  return type == Type::Float64
-             ? call.builder().constant(std::move(shape), values)
-             : call.builder().constant(std::move(shape),
-                                       std::vector<float>(values.begin(), values.end()));
+  return compiler::real_constant(call.builder(), type, std::move(shape), values);
 }
 
 Value wrapped_indices(Value indices, Value size) {

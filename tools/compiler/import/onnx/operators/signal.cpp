@@ -3,93 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/graph/fourier.hpp"
 #include "compiler/import/onnx/operators/common.hpp"
 
 namespace ingot::compiler::importer {
 namespace {
 
-constexpr double full_turn = 6.283185307179586;
-
-/// Transforms along the last axis but one. Short ones are a matrix product; longer ones are split
-/// as Cooley and Tukey do, which keeps the tables small.
-class Fourier {
- public:
-  Fourier(const Call& call, bool inverse) : call_(call), sign_(inverse ? 1 : -1) {}
-
-  /// The first `bins` frequencies.
-  Value transform(Value x, std::int64_t bins) const {
-    const std::int64_t size = x.size(-2);
-    const std::int64_t columns = best_factor(size);
-    if (columns == 1) {
-      return direct(x, bins);
-    }
-    const std::int64_t rows = size / columns;
-    const Value grid = reshape(x, {x.count() / (size * x.size(-1)), rows, columns, x.size(-1)});
-    const Value inner = twiddled(transform(move_axis(grid, 1, 2), rows));
-    const Value outer = transform(move_axis(inner, 1, 2), ceil_divide(bins, rows));
-    return reshape(slice(merge_axes(move_axis(outer, 1, 2), 1, 3), 1, 0, bins),
-                   joined(sizes(x.shape(), 0, x.rank() - 2), {bins, 2}));
-  }
-
- private:
-  struct Phasor {
-    double real;
-    double imaginary;
-  };
-
-  /// The largest that is at most the square root; 1 if splitting does not pay.
-  static std::int64_t best_factor(std::int64_t size) {
-    constexpr std::int64_t longest_direct = 128;
-    std::int64_t best = 1;
-    for (std::int64_t factor = 2; size > longest_direct && factor * factor <= size; ++factor) {
-      best = size % factor == 0 ? factor : best;
-    }
-    return best;
-  }
-
-  Phasor phasor(std::int64_t steps, std::int64_t size) const {
-    const double angle = full_turn * static_cast<double>(steps % size) / static_cast<double>(size);
-    // Exact zeros keep the phase of real bins from flipping between pi and -pi.
-    const auto tidy = [](double part) { return std::abs(part) < 1e-12 ? 0 : part; };
-    return {tidy(std::cos(angle)), tidy(sign_ * std::sin(angle))};
-  }
-
-  Value direct(Value x, std::int64_t bins) const {
-    const std::int64_t size = x.size(-2);
-    const std::int64_t parts = x.size(-1);
-    std::vector<double> matrix;
-    matrix.reserve(call_.reserve_table({size, parts, bins, 2}));
-    for (std::int64_t row = 0; row < size * parts; ++row) {
-      for (std::int64_t bin = 0; bin < bins; ++bin) {
-        const auto [real, imaginary] = phasor(row / parts * bin, size);
-        matrix.push_back(row % parts == 0 ? real : -imaginary);
-        matrix.push_back(row % parts == 0 ? imaginary : real);
-      }
-    }
-    const Value y = matmul(merge_axes(x, x.rank() - 2, x.rank()),
-                           real_constant(call_, x.type(), {size * parts, 2 * bins}, matrix));
-    return regroup(y, y.rank() - 1, y.rank(), {bins, 2});
-  }
-
-  /// Turns element [a, b] of [batch, a, b, 2] by a x b steps of the whole transform.
-  Value twiddled(Value x) const {
-    const Shape shape = sizes(x.shape(), 1);
-    call_.reserve_table(joined(shape, {2}));
-    std::vector<double> straight;
-    std::vector<double> crossed;
-    for (std::int64_t index = 0; index < shape[0] * shape[1]; ++index) {
-      const auto [real, imaginary] =
-          phasor(index / shape[1] * (index % shape[1]), shape[0] * shape[1]);
-      straight.insert(straight.end(), {real, real});
-      crossed.insert(crossed.end(), {-imaginary, imaginary});
-    }
-    return x * real_constant(call_, x.type(), shape, straight) +
-           reversed(x, -1) * real_constant(call_, x.type(), shape, crossed);
-  }
-
-  const Call& call_;
-  double sign_;
-};
+Value transformed(const Call& call, Value x, std::int64_t bins, bool inverse) {
+  return fourier_transform(x, bins, inverse,
+                           [&](const Shape& table) { call.reserve_table(table); });
+}
 
 Value checked_signal(Value x) {
   if (x.count() == 0 || x.size(-1) > 2) {
@@ -112,7 +35,7 @@ Value real_inverse(const Call& call, Value half, std::int64_t size) {
   weights.back() = size % 2 == 0 ? 1 : weights.back();
   const Value doubled =
       with_length(half, length(weights)) * unsqueeze(vector_constant(call, weights), 1);
-  return slice(Fourier(call, true).transform(with_length(doubled, size), size), -1, 0, 1);
+  return slice(transformed(call, with_length(doubled, size), size, true), -1, 0, 1);
 }
 
 Value dft(Call& call) {
@@ -130,10 +53,9 @@ Value dft(Call& call) {
   const std::int64_t natural = inverse && onesided ? 2 * (x.size(-2) - 1) : x.size(-2);
   const std::int64_t size =
       bounded(call.has_input(1) ? call.known_integer(1) : natural, 1, "dft_length");
-  const Value y =
-      inverse && onesided
-          ? real_inverse(call, x, size)
-          : Fourier(call, inverse).transform(with_length(x, size), onesided ? size / 2 + 1 : size);
+  const Value y = inverse && onesided ? real_inverse(call, x, size)
+                                      : transformed(call, with_length(x, size),
+                                                    onesided ? size / 2 + 1 : size, inverse);
   return move_axis(inverse ? y / static_cast<double>(size) : y, -2, axis);
 }
 
@@ -163,7 +85,7 @@ Value stft(Call& call) {
     expect_shape(window, {size}, "the window");
     frames = frames * unsqueeze(window, 1);
   }
-  return Fourier(call, false).transform(frames, call.flag("onesided", true) ? size / 2 + 1 : size);
+  return transformed(call, frames, call.flag("onesided", true) ? size / 2 + 1 : size, false);
 }
 
 Value unfold_tensor(Call& call) {
@@ -182,10 +104,11 @@ void set_table(Call& call, Shape shape, const std::vector<T>& values) {
 void cosine_window(Call& call, double level, double first, double second) {
   const std::int64_t size = call.known_integer(0);
   std::vector<double> values(call.reserve_table({size}));
-  const auto period = static_cast<double>(call.flag("periodic", true) ? size : size - 1);
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    const double angle = full_turn * static_cast<double>(index) / std::max(period, 1.0);
-    values[index] = level - first * std::cos(angle) + second * std::cos(2 * angle);
+  const std::int64_t period =
+      std::max<std::int64_t>(call.flag("periodic", true) ? size : size - 1, 1);
+  for (std::int64_t index = 0; index < size; ++index) {
+    values[index] =
+        level - first * phasor(index, period).real + second * phasor(2 * index, period).real;
   }
   set_table(call, {size}, values);
 }
