@@ -28,6 +28,8 @@ LINTED := cortex-a76 armv7 cortex-m0 cortex-m4 cortex-m55
 # CMake's option for a folder of platforms/; nothing for any other name.
 toolchain = $(addprefix --toolchain ,$(wildcard platforms/$1/toolchain.cmake))
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(JOBS) --test-dir
+# Python compiles the few modules that are imported, as they are.
+PIP_INSTALL := pip install --quiet --no-compile
 # Lets the packages' builds take objects from this one. In a cached list of dependencies, ccache
 # leaves a path with a space absolute, so another checkout would watch this one's files.
 export CCACHE_BASEDIR := $(if $(word 2,$(CURDIR)),,$(CURDIR))
@@ -103,9 +105,9 @@ test-flags: build/ingot
 test-differential: build/ingot build/python/bin/pip
 	@scripts/install-packages test python
 	$(PYTHON) -m venv build/differential
-	build/differential/bin/pip install --quiet -r tools/differential/requirements.txt
+	build/differential/bin/$(PIP_INSTALL) -r tools/differential/requirements.txt
 	build/differential/bin/python -m tools.differential --seeds $(SEEDS)
-	build/python/bin/pip install --quiet --no-deps -c tools/differential/requirements.txt onnxruntime
+	build/python/bin/$(PIP_INSTALL) --no-deps -c tools/differential/requirements.txt onnxruntime
 	build/python/bin/python -m pytest tests/operators/test_counted.py -k onnx_runtime
 
 test-threads: build/ingot build/threads/cmake_install.cmake
@@ -123,7 +125,7 @@ build/conda/bin/flatc:
 
 test-python: build/ingot wheel
 	@scripts/install-packages test
-	build/python/bin/pip install --quiet --no-deps --force-reinstall build/dist/*.whl
+	build/python/bin/$(PIP_INSTALL) --no-deps --force-reinstall build/dist/*.whl
 	build/python/bin/python -m pytest tests/python
 
 test-package: deb wheel

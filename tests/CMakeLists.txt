@@ -111,6 +111,8 @@ endif()
 if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
   # QEMU cannot map AddressSanitizer's shadow memory.
   list(FILTER scripts EXCLUDE REGEX "emulated")
+  # These test Python and the headers' text, which are the same in every build.
+  list(FILTER scripts EXCLUDE REGEX "^(bench|measure|structure)/")
 endif()
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "/test_(.*)\\.py" "_\\1" name ${script})

@@ -40,11 +40,12 @@ class Firmware:
         start = (self.commands / f"{command}.txt").read_text().splitlines()
         return call(*start, *words, folder=self.folder)
 
-    def link(self, name: str, source: Path, *flags: str) -> Path:
-        if not (self.folder / "model.o").exists():
+    def link(self, name: str, source: Path, *flags: str, uses_model: bool = True) -> Path:
+        model = ["model.o"] if uses_model else []
+        if uses_model and not (self.folder / "model.o").exists():
             self.call("compile", "-I.", "-c", "model.cpp")
         self.call("compile", "-I.", *flags, "-c", source, "-o", f"{name}.o")
-        self.call("link", f"{name}.o", "model.o", "-o", f"{name}.elf")
+        self.call("link", f"{name}.o", *model, "-o", f"{name}.elf")
         require_self_contained(self.folder / f"{name}.elf")
         return self.folder / f"{name}.elf"
 

@@ -44,7 +44,7 @@ def variants(tmp_path_factory):
 def probe(target, folder):
     if target not in LINUX:
         firmware = cortex_m.Firmware(target, folder / "0.plan", folder)
-        return firmware.call("emulate", firmware.link("probe", PROBE))
+        return firmware.call("emulate", firmware.link("probe", PROBE, uses_model=False))
     compiler, emulator = LINUX[target]
     call(BUILD / "ingot", "export", folder / "0.plan", "-o", folder, "--name=model")
     call(*compiler.split(), "-std=c++17", "-static", "-I.", PROBE, "-oprobe", folder=folder)

@@ -20,7 +20,7 @@ def installed(root, shell, tmp_path_factory):
     [wheel] = (root / "build/dist").glob("ingot_onnx-*.whl")
     folder = tmp_path_factory.mktemp("a new") / "venv"
     shell(sys.executable, "-m", "venv", folder)
-    shell(folder / "bin/pip", "install", wheel)
+    shell(folder / "bin/pip", "install", "--no-compile", wheel)
     return folder
 
 
