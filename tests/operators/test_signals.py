@@ -117,3 +117,29 @@ def test_calibration_leaves_a_front_end_in_float(ingot, tmp_path):
     kinds = [step["kind"] for step in ingot.json("inspect", plan)["steps"]]
     assert kinds[:2] == ["Fft", "Banded"]
     assert {"Int8Conv", "Int16Conv"} & set(kinds)
+
+
+def fourier_filters(size):
+    """Cosines and sines, under a window."""
+    angles = 2 * np.pi * np.outer(np.arange(size // 2 + 1), np.arange(size)) / size
+    return np.float32([np.cos(angles), np.sin(angles)] * np.hanning(size))
+
+
+@pytest.mark.parametrize("form", ["joined", "apart", "mirrored", "product", "not quite"])
+def test_a_fourier_basis_is_known_by_its_values(ingot, form):
+    cosines, sines = fourier_filters(256)
+    banks = [sines, cosines] if form == "apart" else [np.vstack([cosines, -sines])]
+    if form == "mirrored":
+        banks = [np.vstack([sines, cosines])]
+    if form == "not quite":
+        banks[0][200, 77] += 1e-3
+    signal = given(noise(2, 1, 600))
+    frames = sliding_window_view(np.pad(signal.values[:, 0], [(0, 0), (30, 10)]), 256, -1)[:, ::100]
+    if form == "product":
+        outputs, expected = op.MatMul(given(frames), banks[0].T), [frames @ banks[0].T]
+    else:
+        how = {"strides": [100], "pads": [30, 10]}
+        outputs = [op.Conv(signal, each[:, None], each[:, 9], **how) for each in banks]
+        expected = [(frames @ each.T + each[:, 9]).swapaxes(1, 2) for each in banks]
+    kinds = check_steps(ingot, outputs, expected)
+    assert (kinds.count("Fft"), kinds.count("Conv")) == ((0, 2) if form == "not quite" else (1, 0))

@@ -1,6 +1,8 @@
 """Random forests with every kind of branch give what a plain walk does."""
 
 import operator
+import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -134,3 +136,17 @@ def test_an_unsound_tree_is_refused(ingot, name, value, cause):
     attributes[name][1] = value
     y = ml.TreeEnsembleRegressor(given(forest.x), **attributes, n_targets=3)
     assert cause in Model(y).refusal(ingot)
+
+
+@pytest.mark.parametrize("damage", [(16 * 6 + 1, 1, 2), (1, 0, 2), (1, 1, 0)])
+def test_a_plan_whose_walk_could_stray_or_never_end_is_refused(ingot, reseal, damage):
+    forest = Forest(trees=1, depth=1, targets=1)
+    forest.modes[0, 0], forest.features[0, 0], forest.values[0, 0] = "BRANCH_LT", 0, 1
+    forest.tracks[0, 0], forest.weights[0, :, 0] = 0, [1, 2]
+    y = ml.TreeEnsembleRegressor(given(forest.x), **forest.attributes("target"))
+    plan = Path(ingot.compile(Model(y).save()))
+    # The list's length, its one test, and the links to two leaves.
+    branch = struct.pack("<IHHH", 3, 1, 1, 2)
+    assert plan.read_bytes().count(branch) == 1
+    plan.write_bytes(reseal(plan.read_bytes().replace(branch, struct.pack("<IHHH", 3, *damage))))
+    assert "does not fit its operands" in ingot.refusal("inspect", plan)

@@ -58,6 +58,10 @@ Compiled compile_graph(Graph graph, const Options& options) {
   remove_dead_nodes(graph);
   describe_quantised_ports(graph);
 
+  // Integer ports ask for a plan without floats.
+  if (options.optimise && !options.port_type()) {
+    recognise_transforms(graph);
+  }
   CalibrationReport report;
   if (becomes_integer(graph, options)) {
     // What is merged for one target's vectors would round differently from what another keeps

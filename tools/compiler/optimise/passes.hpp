@@ -46,6 +46,10 @@ void order_nodes(Graph& graph);
 /// A constant that the plan computes is made just before its first reader.
 void delay_constants(Graph& graph);
 
+/// A product with a windowed Fourier basis becomes an FFT. That is no part of `optimise`, as an FFT
+/// has no integer form.
+void recognise_transforms(Graph& graph);
+
 /// Drops the channels that never vary or that nothing reads. It is no part of `optimise`, as it
 /// needs a quantised graph in its integer form.
 void remove_channels(Graph& graph);

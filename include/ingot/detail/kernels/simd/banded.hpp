@@ -36,10 +36,18 @@ INGOT_NOINLINE inline void multiply_bands(const schema::Banded& banded, const fl
     const float* input = pixel.data() + band->first();
     const float bias = *weights++;
     Floats sums(0.0F);
-    for_each_vector(count, [&](std::size_t index, auto used) INGOT_LAMBDA {
-      sums = multiply_add(load(input + index, used), load(weights + index, used), sums);
-    });
-    weights += count;
+    // Under -Os, a loop that tests at its top takes a second branch in every turn.
+    if (const float* const end = weights + std::size_t{count / lanes} * lanes; weights != end) {
+      do {
+        sums = multiply_add(load(input), load(weights), sums);
+        input += lanes;
+        weights += lanes;
+      } while (weights != end);
+    }
+    if (const std::uint32_t rest = count % lanes; rest != 0) {
+      sums = multiply_add(load(input, rest), load(weights, rest), sums);
+      weights += rest;
+    }
     // The zeros of the whole matrix would turn such a value into NaN.
     const bool is_spoilt =
         !wild.empty() && (wild.begin < band->first() || wild.end > band->first() + count);

@@ -146,11 +146,30 @@ inline bool convert_through_int32(const Runs& part) {
   return convert_to_int32(first) && convert_from_int32(second);
 }
 
+/// Sound comes so.
+INGOT_NOINLINE inline void shorts_to_floats(const std::int16_t* from, std::size_t count,
+                                            float* to) {
+  constexpr std::size_t group = 4;
+  for (; count >= group; count -= group, from += group, to += group) {
+    INGOT_UNROLL
+    for (std::size_t index = 0; index < group; ++index) {
+      to[index] = from[index];
+    }
+  }
+  std::copy_n(from, count, to);
+}
+
 inline void convert(const Runs& runs) {
   const Strided& input = runs.inputs[0];
   if (input.type == Type::UInt8 && runs.output.type == Type::Float32) {
     for (std::size_t run = 0; run < runs.count; ++run) {
       bytes_to_floats(input.run<std::uint8_t>(run), runs.length, runs.output.run<float>(run));
+    }
+    return;
+  }
+  if (!is_worth_grouping(runs) && input.type == Type::Int16 && runs.output.type == Type::Float32) {
+    for (std::size_t run = 0; run < runs.count; ++run) {
+      shorts_to_floats(input.run<std::int16_t>(run), runs.length, runs.output.run<float>(run));
     }
     return;
   }

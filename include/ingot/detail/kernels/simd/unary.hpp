@@ -158,6 +158,11 @@ inline void unary_floats(const Runs& runs, schema::UnaryFunction function, float
       return map_floats(runs, [=](Floats x) INGOT_LAMBDA {
         return sine_or_cosine(x, function == Function::Cos);
       });
+#elif !defined(INGOT_XSIMD)
+    case Function::Log:
+      return map_floats(runs, [](float x) {
+        return can_compare(x, x) ? static_cast<float>(std::log(static_cast<Real<float>>(x))) : x;
+      });
 #endif
     default:
       return runs.each([&](std::size_t run, std::size_t element) {
