@@ -2,7 +2,7 @@
 
 // Depthwise convolution with the DSP extension. A cell is four words, one for each channel, of two
 // rows in 16 bits. The weights are made into cells too, so a cell costs 6 instructions. This
-// takes the windows and channels that the 3x3 kernel leaves.
+// takes the windows and channels that the kernels for 3x3 and for lines leave.
 
 #include <cstddef>
 #include <cstdint>
@@ -11,6 +11,7 @@
 #include "ingot/detail/kernels/cortex_m/strips.hpp"
 #include "ingot/detail/kernels/dsp/instructions.hpp"
 #include "ingot/detail/kernels/dsp/int8_depthwise_3x3.hpp"
+#include "ingot/detail/kernels/dsp/int8_depthwise_line.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
@@ -199,6 +200,10 @@ class DspCells {
 
 INGOT_NOINLINE inline void convolve_depthwise(catalogue::DspInt8 /*family*/,
                                               const Int8Convolution& job, Range rows) {
+  if (cortex_m::reads_lines(job)) {
+    cortex_m::convolve_lines(job, rows);
+    return;
+  }
   using cortex_m::DspCells;
   const Span<std::uint32_t> scratch = job.scratch_as<std::uint32_t>();
   const std::uint32_t room = DspCells::columns_in(job.window, scratch.size());
