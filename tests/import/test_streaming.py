@@ -95,8 +95,9 @@ CASES = {
 
 
 def pieces(values, axis, size, hop):
-    """A stack of the `size` positions that end at each hop, from the first that has so many."""
-    ends = [end for end in range(hop, values.shape[axis] + 1, hop) if end >= size]
+    """A stack of the `size` positions that end at each hop. Zeros precede the values."""
+    values = np.concatenate([0 * values.take([0] * size, axis), values], axis)
+    ends = range(size + hop, values.shape[axis] + 1, hop)
     return np.stack([values.take(range(end - size, end), axis) for end in ends])
 
 
@@ -119,7 +120,7 @@ def compare(ingot, model, streams, *options, tolerance=1e-5):
         macs.append(ingot.json("inspect", plan)["macs"])
     for expected, got in zip(*results, strict=True):
         assert len(np.unique(expected, axis=0)) > 1
-        np.testing.assert_allclose(got[-len(expected) :], expected, 10 * tolerance, tolerance)
+        np.testing.assert_allclose(got, expected, 10 * tolerance, tolerance)
     return macs[0] / macs[1]
 
 
@@ -140,7 +141,7 @@ def test_hops_give_the_windows_outputs(ingot, name):
 def test_integers_are_the_same_bytes(ingot, name, quality):
     make, axis, hop, saving = CASES[name]
     model = as_model(make())
-    int8 = save_samples(recording(model, "x", axis, hop)[0])
+    int8 = save_samples(recording(model, "x", axis, hop)[0][-6:])
     options = [int8, quality, "--insist", "--target=cortex-m4"]
     assert compare(ingot, model, {"x": (axis, hop)}, *options, tolerance=0) >= saving
 
@@ -158,9 +159,10 @@ def test_a_single_frame_only_keeps_its_samples(ingot):
 
 def test_calibration_joins_hops_into_windows(ingot):
     model = Model(dilated_residuals())
+    windows, hops = recording(model, "x", 2, 5)
     plans = [
         Path(ingot.compile(model.save(), "--stream=2:5", save_samples(samples))).read_bytes()
-        for samples in recording(model, "x", 2, 5)
+        for samples in (windows[7:], hops)
     ]
     assert plans[0] == plans[1]
     few = save_samples(noise(7, 1, 5, 5))

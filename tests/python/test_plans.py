@@ -101,6 +101,12 @@ def test_state_is_carried_until_it_is_reset(save_model):
     assert plan.run({"x": [1, 2]})["y"].tolist() == [-1, -2]
 
 
+def test_a_stream_takes_a_hop_and_gives_the_windows_result(negate):
+    plan = module.compile(negate([3]), streams={"x": (-1, 2)})
+    outputs = [plan.run({"x": hop})["y"].tolist() for hop in ([1, 2], [3, 4])]
+    assert outputs == [[0, -1, -2], [-2, -3, -4]]
+
+
 def test_a_name_need_not_be_utf8(negate):
     contents = Path(negate([1])).read_bytes().replace(b"\x01x", b"\x01\xff")
     plan = module.compile(contents)

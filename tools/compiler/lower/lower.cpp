@@ -97,19 +97,20 @@ ProgramPort lower_output(Lowering& lowering, const Port& port) {
   return {port, lowering.shape(port.tensor), own};
 }
 
-/// What a plan stores of a state's first values: nothing if each byte is the zero point, and one
-/// element if all are alike.
+/// What a plan stores of a state's first values: nothing if each byte is the zero point, or else
+/// the shortest part that repeats.
 std::shared_ptr<const Bytes> initial_pattern(const Graph& graph, const Port& state) {
   Bytes bytes = initial_values(graph, state).bytes;
   const auto zero = static_cast<std::byte>(state.quantisation.zero_point);
   if (std::all_of(bytes.begin(), bytes.end(), [&](std::byte byte) { return byte == zero; })) {
     return nullptr;
   }
-  const auto second =
-      bytes.begin() + static_cast<std::ptrdiff_t>(size_of(graph[state.tensor].type));
-  if (std::equal(second, bytes.end(), bytes.begin())) {
-    bytes.erase(second, bytes.end());
+  const auto size = static_cast<std::ptrdiff_t>(bytes.size());
+  auto period = static_cast<std::ptrdiff_t>(size_of(graph[state.tensor].type));
+  while (size % period != 0 || !std::equal(bytes.begin() + period, bytes.end(), bytes.begin())) {
+    ++period;
   }
+  bytes.erase(bytes.begin() + period, bytes.end());
   return std::make_shared<const Bytes>(std::move(bytes));
 }
 

@@ -12,8 +12,21 @@
 namespace ingot::compiler::streaming {
 namespace {
 
+/// How often a layer of products applies its weights or its transform; 0 for any other node.
+std::int64_t applications_of(const Graph& graph, const Node& node) {
+  const Shape& shape = graph[node.outputs[0]].shape;
+  if (node.as<op::Fft>() != nullptr) {
+    return element_count(shape, 0, shape.size() - 2);
+  }
+  return macs_of(graph, node) == 0 ? 0 : element_count(shape, 0, shape.size() - 1);
+}
+
 /// In multiplications. Moving elements does not count, as much of it is free.
 double arithmetic_of(const Graph& graph, const Node& node) {
+  if (const auto* transform = node.as<op::Fft>()) {
+    constexpr std::int64_t per_sample = 16;
+    return static_cast<double>(applications_of(graph, node) * transform->size * per_sample);
+  }
   const bool only_moves = node.op.index() <= Op(op::Gather()).index();
   return only_moves ? 0
                     : static_cast<double>(macs_of(graph, node) + graph[node.outputs[0]].count());
@@ -34,8 +47,7 @@ std::vector<double> repeated_work(const Graph& graph, const WindowModel& model,
   std::vector<double> work(survey.blames.size());
   for (const Node& node : model.nodes) {
     const std::optional<std::size_t> blame = survey.blamed[node.outputs[0]];
-    const Tensor& result = graph[node.outputs[0]];
-    if (blame && macs_of(graph, node) != 0 && result.count() > result.shape.back()) {
+    if (blame && applications_of(graph, node) > 1) {
       work[*blame] += arithmetic_of(graph, node);
     }
   }

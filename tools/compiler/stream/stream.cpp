@@ -11,6 +11,7 @@
 #include "compiler/ports.hpp"
 #include "compiler/refusal.hpp"
 #include "compiler/stream/saving.hpp"
+#include "compiler/stream/silence.hpp"
 #include "compiler/stream/survey.hpp"
 #include "compiler/stream/track.hpp"
 
@@ -61,8 +62,8 @@ class HopGraph {
     }
   }
 
-  void build() {
-    const std::size_t inputs = graph().inputs.size();
+  void build(Graph window_graph) {
+    const std::vector<Port> window_inputs = graph().inputs;
     const std::size_t outputs = graph().outputs.size();
     for (const Port& port : graph().outputs) {
       need(port.tensor, {}, {});
@@ -70,8 +71,13 @@ class HopGraph {
     for (std::size_t index = model_.nodes.size(); index-- != 0;) {
       need_inputs(model_.nodes[index], survey_.slidings[index]);
     }
-    for (std::size_t index = 0; index < inputs; ++index) {
-      shrink_input(index);
+    for (Port& port : graph().inputs) {
+      shrink_input(port);
+    }
+    silence_ = values_in_silence(std::move(window_graph), remembered());
+    for (const Port& port : window_inputs) {
+      builder_.set_name(port.name);
+      remember(port.tensor);
     }
     for (std::size_t index = 0; index < model_.nodes.size(); ++index) {
       builder_.set_name(model_.nodes[index].name);
@@ -123,35 +129,43 @@ class HopGraph {
     return is_part ? slice(x, reading.axis, part.begin, part.size()) : x;
   }
 
-  /// Adds the track's state, under a name that no input has.
-  void remember(Track& track) {
-    if (!track.keeps_rows()) {
+  std::vector<TensorId> remembered() const {
+    std::vector<TensorId> tensors;
+    for (const auto& [id, track] : tracks_) {
+      if (track.keeps_rows()) {
+        tensors.push_back(id);
+      }
+    }
+    return tensors;
+  }
+
+  /// Adds the tensor's state, if it has any, under a name that no input has.
+  void remember(TensorId id) {
+    const auto before = silence_.find(id);
+    if (before == silence_.end()) {
       return;
     }
     std::string name;
     while (name.empty() || names_.count(name) != 0) {
       name = fmt::format("history_{}", ++histories_);
     }
-    track.remember(name);
+    tracks_.at(id).remember(name, std::move(before->second));
   }
 
-  void shrink_input(std::size_t index) {
-    const Port port = graph().inputs[index];
+  void shrink_input(Port& port) {
     const std::optional<Timeline>& time = survey_.timelines[port.tensor];
     if (!time) {
       return;
     }
+    Track& track = tracks_.at(port.tensor);
     Tensor hop = graph()[port.tensor];
     hop.shape[time->axis] = time->hop;
-    graph().inputs[index].tensor = graph().tensors.size();
+    port.tensor = graph().tensors.size();
     graph().tensors.push_back(hop);
     // Whichever rows are read, it is the window's last that arrive.
     const Rows newest{time->steady.end - time->hop, time->steady.end};
-    Track& track = tracks_.at(port.tensor);
     track.need(newest);
-    track.add(newest, builder_.value(graph().inputs[index].tensor));
-    builder_.set_name(port.name);
-    remember(track);
+    track.add(newest, builder_.value(port.tensor));
   }
 
   void add_rows(const Node& node, const Sliding& sliding) {
@@ -163,7 +177,7 @@ class HopGraph {
       }
       track.add(rows, sliding.compute(rows, inputs));
     }
-    remember(track);
+    remember(node.outputs[0]);
   }
 
   void add_whole(const Node& node) {
@@ -183,6 +197,7 @@ class HopGraph {
   /// For the window model's tensors that have a timeline, and for the others.
   std::map<TensorId, Track> tracks_;
   Values wholes_;
+  std::map<TensorId, Array> silence_;
   std::set<std::string> names_;
   int histories_ = 0;
 };
@@ -231,10 +246,11 @@ void check_streams(const Graph& graph, const std::vector<Stream>& streams) {
 void stream(Graph& graph, const std::vector<Stream>& streams) {
   using namespace streaming;
   const std::map<TensorId, Timeline> inputs = input_timelines(graph, streams);
+  Graph window_graph = graph;
   Builder builder(graph);
   const WindowModel model = set_aside(builder);
   const Survey survey(model, inputs);
-  HopGraph(builder, model, survey).build();
+  HopGraph(builder, model, survey).build(std::move(window_graph));
   remove_dead_nodes(graph);
   judge_saving(graph, model, survey, inputs);
   delay_constants(graph);

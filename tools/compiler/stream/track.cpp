@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "compiler/graph/expressions.hpp"
 
@@ -41,14 +42,14 @@ void Track::add(Rows rows, Value values) {
   pieces_.push_back({rows, values});
 }
 
-void Track::remember(const std::string& name) {
+void Track::remember(const std::string& name, Array before) {
   const Rows steady = needed_[1];
   const std::int64_t kept = steady.size() - timeline_.hop;
   const Value newest = read(fresh());
   Builder& builder = newest.builder();
-  Tensor older{newest.type(), newest.shape()};
-  older.shape[axis()] = kept;
-  const Value state = builder.state(name, {older.type, older.shape, Bytes(older.bytes())});
+  const Tensor& first =
+      slice(builder.constant(std::move(before)), axis(), steady.end - kept, kept).stored().tensor();
+  const Value state = builder.state(name, {first.type, first.shape, *first.data});
   const Value window = concat({state, newest}, axis());
   builder.update(state, slice(window, axis(), timeline_.hop, kept));
   add(steady, window);

@@ -26,8 +26,8 @@ class Track {
   std::vector<Rows> to_compute() const;
   void add(Rows rows, Value values);
   bool keeps_rows() const { return needed_[1].size() > timeline_.hop; }
-  /// Adds the state for them.
-  void remember(const std::string& name);
+  /// Adds the state for them, as if the run before the first had had these values in its window.
+  void remember(const std::string& name, Array before);
   Value read(Rows rows) const;
 
  private:

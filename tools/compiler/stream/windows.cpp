@@ -1,4 +1,4 @@
-// How convolutions and pooling slide.
+// How convolutions, pooling and short-time Fourier transforms slide.
 
 #include <algorithm>
 
@@ -56,9 +56,33 @@ Outcome slide_along(const Layer& layer, int axis, WindowAxis along) {
   return sliding;
 }
 
+Outcome slide_transform(const Layer& layer, const op::Fft& transform) {
+  const Timeline& time = layer.time();
+  const int samples = layer.inputs[0].rank() - 2;
+  if (layer.lead != 0 || time.axis > samples || (time.axis == samples && transform.hop == 0)) {
+    return reads_whole_window();
+  }
+  Sliding sliding = row_by_row(layer, time.axis);
+  if (time.axis < samples) {
+    return sliding;
+  }
+  if (time.hop % transform.hop != 0) {
+    return misfit(time.hop, transform.hop);
+  }
+  sliding.timeline = {time.axis, time.hop / transform.hop,
+                      steady_under(time.steady, transform.hop, transform.size, 0)};
+  sliding.readings[0].rows = [frame = WindowAxis{transform.size, transform.hop}](Rows rows) {
+    return rows_under(frame, rows);
+  };
+  return sliding;
+}
+
 }  // namespace
 
 std::optional<Outcome> slide_window(const Layer& layer) {
+  if (const auto* transform = layer.node->as<op::Fft>()) {
+    return slide_transform(layer, *transform);
+  }
   Op op = layer.node->op;
   const Window* window = window_in(op);
   if (window == nullptr) {
