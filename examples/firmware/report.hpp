@@ -1,6 +1,6 @@
 #pragma once
 
-// What both programs say on the host's console.
+// What the programs say on the host's console.
 
 #include <algorithm>
 #include <cstdint>

@@ -11,19 +11,19 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cmath>
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <ingot/ingot.hpp>
-#include <limits>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 #include <vector>
 
+#include "levels.hpp"
 #include "wav.hpp"
 
 namespace stream_audio {
@@ -83,25 +83,6 @@ void with_element_of(const ingot::TensorInfo& port, const Work& work) {
   }
 }
 
-/// An integer q stands for (q - zero point) x scale.
-template <class Element>
-float real_of(Element value, const ingot::TensorInfo& port) {
-  const auto level = static_cast<float>(value);
-  return std::is_integral_v<Element> ? (level - static_cast<float>(port.zero_point)) * port.scale
-                                     : level;
-}
-
-template <class Element>
-Element element_of(float real, const ingot::TensorInfo& port) {
-  if constexpr (std::is_integral_v<Element>) {
-    using Limits = std::numeric_limits<Element>;
-    const float level = std::nearbyint(real / port.scale) + static_cast<float>(port.zero_point);
-    return static_cast<Element>(std::fmin(std::fmax(level, Limits::min()), Limits::max()));
-  } else {
-    return real;
-  }
-}
-
 void set_window(ingot::Interpreter<>& net, const ingot::TensorInfo& input,
                 const std::vector<float>& window) {
   with_element_of(input, [&](auto zero) {
@@ -145,7 +126,19 @@ ingot::TensorInfo audio_input(const ingot::Plan& plan) {
   return inputs.front();
 }
 
-void stream(WavReader& recording, ingot::Interpreter<>& net, std::size_t hop) {
+void stream(const std::string& path, ingot::Interpreter<>& net, std::size_t hop) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    throw std::runtime_error(std::strerror(errno));
+  }
+  WavReader recording([&](char* bytes, std::size_t count) {
+    return static_cast<bool>(file.read(bytes, static_cast<std::streamsize>(count)));
+  });
+  if (recording.complaint() != nullptr) {
+    throw std::runtime_error(recording.complaint());
+  }
+  fmt::print("# {}, {} Hz\n", path, recording.sample_rate());
+
   const ingot::TensorInfo input = audio_input(net.plan());
   // Under --optimize memory a run may overwrite its input, so samples that the next window shares
   // are kept out here.
@@ -176,9 +169,7 @@ void stream_all(const Options& options) {
   }
   for (const std::string& path : options.recordings) {
     try {
-      WavReader recording(path);
-      fmt::print("# {}, {} Hz\n", path, recording.sample_rate());
-      stream(recording, *net, options.hop == 0 ? window : options.hop);
+      stream(path, *net, options.hop == 0 ? window : options.hop);
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(fmt::format("{}: {}", path, error.what()));
     }
@@ -192,7 +183,7 @@ int main(int argc, char** argv) try {
   CLI::App app(
       "Streams WAV files through a stateful model. Prints seconds, then its first output.");
   stream_audio::Options options;
-  app.add_option("plan", options.plan, "From `ingot compile --state`")->required();
+  app.add_option("plan", options.plan, "From `ingot compile --state` or --stream")->required();
   app.add_option("recordings", options.recordings, "WAV files at the model's rate")->required();
   app.add_option("--hop", options.hop, "New samples in each window; by default, all of them")
       ->check(CLI::Range(1, 1 << 30));

@@ -1,5 +1,6 @@
-"""`make firmware` and `make firmware-yunet`."""
+"""`make firmware`, `make firmware-yunet` and `make firmware-listen`."""
 
+import itertools
 import re
 
 import numpy as np
@@ -59,3 +60,11 @@ def test_yunet_finds_the_astronaut_with_the_hosts_bytes(tmp_path):
     expected = host_outputs(plan, [{"name": "input"}], [frame])
     outcome = Firmware("cortex-m4", plan, tmp_path / "measured").run(frame.tobytes())
     assert outcome.outputs == b"".join(values.tobytes() for values in expected)
+
+
+def test_the_listener_hears_a_number_being_dialled(tmp_path):
+    goal = ["firmware-listen", f"FIRMWARE={tmp_path}"]
+    said = call("make", "-s", "-o", "build/ingot", *goal, folder=ROOT)
+    require_self_contained(tmp_path / "firmware.elf")
+    heard = [label for label, _ in itertools.groupby(re.findall(r" s: (.*), score", said))]
+    assert "".join(label[-1] for label in heard if label != "nothing") == "5550123#"
