@@ -52,8 +52,8 @@ Survey::Survey(const WindowModel& model, const std::map<TensorId, Timeline>& inp
         const Timeline& time = timelines[node.outputs[0]].emplace(sliding->timeline);
         if (time.repeats()) {
           blame.reset();
-        } else if (layer->shape[time.axis] > time.hop) {
-          accuse({"has no row that lies clear of the window's edges in two runs"});
+        } else if (time.steady.empty() && layer->shape[time.axis] > time.hop) {
+          accuse({"has no row that lies clear of the window's edges"});
         }
         slidings[index] = std::move(*sliding);
       } else {
