@@ -157,10 +157,16 @@ def support_vectors(net):
     return net.SVMRegressor(net.input(3, 5), domain="ai.onnx.ml", **vectors, **kernel)
 
 
-def mel_spectrum(net):
+def power_spectrum(net):
     spectra = net.STFT(net.input(2, 400, 1), np.int64(70), net.noise(240), np.int64(240))
-    bands = np.repeat(np.eye(11, dtype=np.float32), 11, 0) * net.noise(121, 11)
-    return net.MatMul(net.ReduceSumSquare(spectra, axes=[-1], keepdims=0), bands)
+    return net.ReduceSumSquare(spectra, axes=[-1], keepdims=0)
+
+
+def bands(net):
+    """So deep that every target does better without the zeros."""
+    matrix = np.zeros((512, 3), np.float32)
+    matrix[:5, 0], matrix[-19:, 2] = net.noise(5), net.noise(19)
+    return net.MatMul(net.input(4, 512), matrix)
 
 
 def stumps(net, x):
@@ -279,7 +285,8 @@ OTHERS = {
     ),
     "int32_product": lambda n: n.MatMul(integers(n, 3, 5), integers(n, 5, 19)),
     "distance": support_vectors,
-    "mel_spectrum": mel_spectrum,
+    "power_spectrum": power_spectrum,
+    "bands": bands,
     "inverse_fft": lambda n: n.DFT(n.input(2, 135, 2), inverse=1),
     "trees": lambda n: stumps(n, n.input(2, 3)),
     "float64_trees": lambda n: stumps(n, doubles(n, 2, 3)),

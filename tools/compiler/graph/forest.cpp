@@ -147,6 +147,9 @@ class ForestPacker {
 }  // namespace
 
 Values walk_forest(const Forest& forest, Value samples) {
+  if (forest.roots.empty()) {
+    refuse("it has no trees");
+  }
   Builder& builder = samples.builder();
   const ForestPacker packed(forest, samples.size(-1));
   const auto count = static_cast<std::int64_t>(packed.numbers.size());
