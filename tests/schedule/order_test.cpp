@@ -70,11 +70,10 @@ TEST_CASE("a step does not wait while its input or its output is written again")
   }
 }
 
-TEST_CASE("no step waits until state has been replaced") {
+TEST_CASE("no step that can fail waits until state has been replaced") {
   Program program = program_of({10, 40, 9, 8, 8}, {{'a', {0}, 1}, {'b', {2}, 3}, {'c', {3}, 4}});
-  ProgramPort& state = program.inputs.emplace_back();
-  state.source = Source::State;
-  state.access.buffer = 4;
+  program.steps[0].may_fail = true;
+  program.steps[2].changes_state = true;
   CHECK(names_once_postponed(program) == "bac");
 }
 

@@ -22,6 +22,16 @@ Array initial_values(const Graph& graph, const Port& state) {
   return {tensor.type, tensor.shape, std::move(bytes)};
 }
 
+std::vector<bool> find_state_outputs(const Graph& graph) {
+  std::vector<bool> feeds_state(graph.outputs.size());
+  for (const Port& input : graph.inputs) {
+    if (input.source == Source::State) {
+      feeds_state[input.fed_by] = true;
+    }
+  }
+  return feeds_state;
+}
+
 void list_own_states_last(Graph& graph) {
   const auto is_ordinary = [](const Port& port) { return !port.is_own_state; };
   std::vector<std::size_t> places;

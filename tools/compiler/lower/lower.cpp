@@ -4,8 +4,7 @@
 
 #include "compiler/graph/state.hpp"
 #include "compiler/lower/camera.hpp"
-#include "compiler/lower/lowering.hpp"
-#include "compiler/refusal.hpp"
+#include "compiler/lower/results.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -74,29 +73,6 @@ ProgramPort lower_input(Lowering& lowering, std::size_t index) {
   return {port, shape, source};
 }
 
-/// An output must be in the arena, and apart from the inputs there, which the caller may write
-/// while it still needs the output. State is about to be replaced.
-ProgramPort lower_output(Lowering& lowering, const Port& port) {
-  const Program& program = lowering.program;
-  if (port.counted_axis >= 0 && lowering.graph[port.tensor].data != nullptr) {
-    refuse("output {} has turned out constant, and so has lost its length", quote(port.name));
-  }
-  const Access place = lowering.access(port.tensor);
-  const bool is_in_input =
-      std::any_of(program.inputs.begin(), program.inputs.end(), [&](const ProgramPort& input) {
-        return detail::in_arena(input.source) && input.access.buffer == place.buffer;
-      });
-  if (!is_in_input && program.buffers[place.buffer].space == schema::Space::Arena) {
-    return {port, lowering.shape(port.tensor), place};
-  }
-  const Access own = lowering.temporary(place.type, place);
-  if (place.bytes() != 0) {
-    copy_pixels(lowering, place, own);
-    lowering.program.steps.back().name = port.name;
-  }
-  return {port, lowering.shape(port.tensor), own};
-}
-
 /// What a plan stores of a state's first values: nothing if each byte is the zero point, or else
 /// the shortest part that repeats.
 std::shared_ptr<const Bytes> initial_pattern(const Graph& graph, const Port& state) {
@@ -134,26 +110,15 @@ Program lower_graph(const Graph& graph, const LowerOptions& options, ConstantPoo
       input.initial = initial_pattern(graph, input);
     }
   }
+  FusedMoves moves(lowering);
   for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
     lowering.start_node(index);
-    std::visit([&](const auto& op) { lower_node(lowering, op); }, graph.nodes[index].op);
-  }
-  lowering.start_node(graph.nodes.size());
-  for (const Port& output : graph.outputs) {
-    program.outputs.push_back(lower_output(lowering, output));
-  }
-  for (const ProgramPort& input : program.inputs) {
-    if (input.source == Source::State && input.access.bytes() != 0) {
-      Access next = input.access;
-      next.buffer = program.outputs[input.fed_by].access.buffer;
-      next.origin = program.outputs[input.fed_by].access.origin;
-      copy_pixels(lowering, next, input.access);
-      program.steps.back().name = input.name;
+    if (!moves.lower_node()) {
+      std::visit([&](const auto& op) { lower_node(lowering, op); }, graph.nodes[index].op);
     }
   }
-  program.outputs.erase(std::remove_if(program.outputs.begin(), program.outputs.end(),
-                                       [](const Port& output) { return output.is_own_state; }),
-                        program.outputs.end());
+  lowering.start_node(graph.nodes.size());
+  lower_results(lowering, moves);
   add_scratch(program);
   return std::move(program);
 }

@@ -14,7 +14,8 @@ using catalogue::call_cycles;
 
 struct LowerOptions {
   const Target& target;
-  /// Prefer little scratch to speed. Results are the same either way.
+  /// Prefer little scratch to speed, and let an output lie in the state that it feeds. Results are
+  /// the same either way.
   bool is_frugal = false;
   /// False gives each tensor a buffer of its own, and leaves out Winograd.
   bool optimises = false;
@@ -51,6 +52,7 @@ class Lowering {
   TensorId output(std::size_t index = 0) const { return node().outputs[index]; }
   const Shape& shape(TensorId id) const { return graph[id].shape; }
   bool is_in_place(std::size_t input) const { return views_.is_in_place[node_][input]; }
+  bool is_fused(TensorId id) const { return views_.is_fused[id]; }
 
   /// A tensor with those sizes. Unless it is dense, its channels must be its last axis.
   Access access(TensorId id, Extent extent);

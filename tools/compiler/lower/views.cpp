@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
+
+#include "compiler/lower/choose_fused.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -61,6 +64,7 @@ class Families {
     }
     for (const Port& port : graph.inputs) {
       of(port.tensor).is_input = of(port.tensor).must_be_dense = true;
+      of(port.tensor).is_state = port.source == Source::State;
     }
     for (const Port& port : graph.outputs) {
       of(port.tensor).must_be_dense = true;
@@ -72,7 +76,8 @@ class Families {
     const Shape& inner = graph_[part].shape;
     const Shape& outer = graph_[whole].shape;
     Family& family = of(part);
-    if (family.parent || family.is_input || graph_[part].data != nullptr) {
+    if (family.parent || (family.is_input && !may_hold_state(whole, part)) ||
+        graph_[part].data != nullptr) {
       return false;
     }
     const auto differs = std::mismatch(inner.rbegin(), inner.rend(), outer.rbegin()).first;
@@ -90,6 +95,7 @@ class Families {
       return false;
     }
     family.parent = whole;
+    of(whole).is_input = of(whole).is_input || family.is_input;
     return true;
   }
 
@@ -115,7 +121,9 @@ class Families {
   struct Family {
     TensorId head = 0;
     bool must_be_dense = false;
+    /// Whether it is an input, or holds one.
     bool is_input = false;
+    bool is_state = false;
     std::optional<TensorId> parent;
     /// Whether it is some channels of its parent, or else a contiguous part.
     bool is_strided = false;
@@ -123,6 +131,14 @@ class Families {
   };
 
   Family& of(TensorId id) { return families_[families_[id].head]; }
+
+  /// The whole then lasts from run to run, so the rest of it must be small.
+  bool may_hold_state(TensorId whole, TensorId part) {
+    constexpr std::int64_t few_bytes = 256;
+    const std::int64_t bytes = graph_[part].bytes();
+    return of(part).is_state && !of(whole).is_input &&
+           graph_[whole].bytes() - bytes <= std::max(bytes, few_bytes);
+  }
 
   View within(View parent, const Family& family) const {
     if (!family.is_strided) {
@@ -145,26 +161,41 @@ bool has_unit_steps(const op::Slice& slice) {
                     [](std::int64_t count, std::int64_t step) { return count == 1 || step == 1; });
 }
 
-}  // namespace
-
-Views assign_views(const Graph& graph, bool aliases_parts) {
+Views views_around(const Graph& graph, bool aliases_parts, std::vector<bool> is_fused) {
   Families families(graph);
   Views views;
+  const auto nest = [&](TensorId part, TensorId whole, const Shape& starts) {
+    return aliases_parts && !is_fused[part] && !is_fused[whole] &&
+           families.nest(part, whole, starts);
+  };
   for (const Node& node : graph.nodes) {
     std::vector<bool>& is_in_place =
         views.is_in_place.emplace_back(node.inputs.size(), node.as<op::Reshape>() != nullptr);
-    if (const auto* slice = node.as<op::Slice>(); aliases_parts && slice != nullptr) {
+    if (const auto* slice = node.as<op::Slice>()) {
       is_in_place[0] =
-          has_unit_steps(*slice) && families.nest(node.outputs[0], node.inputs[0], slice->starts);
-    } else if (const auto* concat = node.as<op::Concat>(); aliases_parts && concat != nullptr) {
+          has_unit_steps(*slice) && nest(node.outputs[0], node.inputs[0], slice->starts);
+    } else if (const auto* concat = node.as<op::Concat>()) {
       Shape starts(graph[node.outputs[0]].shape.size(), 0);
       for (std::size_t index = 0; index < node.inputs.size(); ++index) {
-        is_in_place[index] = families.nest(node.inputs[index], node.outputs[0], starts);
+        is_in_place[index] = nest(node.inputs[index], node.outputs[0], starts);
         starts[concat->axis] += graph[node.inputs[index]].shape[concat->axis];
       }
     }
   }
   views.of_tensor = families.views();
+  views.is_fused = std::move(is_fused);
+  return views;
+}
+
+}  // namespace
+
+Views assign_views(const Graph& graph, bool aliases_parts) {
+  Views views = views_around(graph, aliases_parts, std::vector<bool>(graph.tensors.size()));
+  if (aliases_parts) {
+    if (std::vector<bool> is_fused = choose_fused_moves(graph, views); is_fused != views.is_fused) {
+      return views_around(graph, true, std::move(is_fused));
+    }
+  }
   return views;
 }
 

@@ -22,10 +22,12 @@ struct Views {
   std::vector<View> of_tensor;
   /// For each node, and each of its inputs: whether a Reshape, Slice or Concat need not move it.
   std::vector<std::vector<bool>> is_in_place;
+  /// For each tensor, whether it is the result of a move that is fused into its readers.
+  std::vector<bool> is_fused;
 };
 
 /// Lets reshapes share their input's elements and, if `aliases_parts`, lets slices be read and
-/// concatenations be written where they lie.
+/// concatenations be written where they lie. A state may lie in a window that is joined from it.
 Views assign_views(const Graph& graph, bool aliases_parts);
 
 /// The usual way to see a shape: the last axis is channels, and images keep their rows.

@@ -60,6 +60,32 @@ bool averages_whole_image(const op::Pool& pool, Value image) {
          covers(pool.window.x, image.size(2));
 }
 
+/// A dilated window that fits only once, as over a stream's cache, skips most rows. Where they are
+/// joined and transposed just for it, only the others need be.
+Value without_skipped_rows(Rewriter& rewriter, const Producer& node, op::Conv conv) {
+  const Producer turn = rewriter.sole_producer(node.input());
+  const auto* transposition = turn.as<op::Transpose>();
+  if (transposition == nullptr || conv.planar || node.input().rank() != 4 ||
+      rewriter.producer(turn.input()).as<op::Concat>() == nullptr) {
+    return {};
+  }
+  Value source = turn.input();
+  for (const int axis : {1, 2}) {
+    WindowAxis& window = axis == 1 ? conv.window.y : conv.window.x;
+    if (window.dilation > 1 && window.before == 0 && window.after == 0 &&
+        node.output().size(axis) == 1) {
+      source = slice(source, transposition->perm[axis], 0, window.size, window.dilation);
+      window.dilation = 1;
+    }
+  }
+  if (source.id() == turn.input().id()) {
+    return {};
+  }
+  Values inputs = node.inputs();
+  inputs[0] = transpose(source, transposition->perm);
+  return rewriter.builder().add(conv, inputs);
+}
+
 Value simplify(Rewriter& rewriter, const Producer& node) {
   const Value x = node.input();
   const auto* transposition = node.as<op::Transpose>();
@@ -72,6 +98,9 @@ Value simplify(Rewriter& rewriter, const Producer& node) {
   }
   if (const auto* margins = node.as<op::Pad>()) {
     return pad_channels(x, *margins, node.input(1));
+  }
+  if (const auto* conv = node.as<op::Conv>()) {
+    return without_skipped_rows(rewriter, node, *conv);
   }
   if (const auto* pool = node.as<op::Pool>(); pool != nullptr && averages_whole_image(*pool, x)) {
     return reduce(Reduction::Mean, x, {1, 2});

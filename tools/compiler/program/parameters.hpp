@@ -43,6 +43,11 @@ class Parameters {
 
   schema::Op kind() const { return stored_->kind; }
   Sweep sweep() const { return stored_->sweep; }
+  /// `Table` must be that of its kind.
+  template <class Table>
+  const Table& as() const {
+    return *flatbuffers::GetRoot<Table>(stored_->bytes.data());
+  }
 
   /// The rows of an input that a non-empty range of the step's own rows needs.
   Range reads(std::size_t input, std::int64_t input_height, std::int64_t output_height,

@@ -92,6 +92,10 @@ struct Step {
   /// If not 0, the last input is no operand but a count out of this many, and only that share of
   /// the rows is computed. Such a step joins no chain.
   std::int64_t bound = 0;
+  /// Set in a program with state. A step of the first kind stays before all of the second, so that
+  /// a run that fails leaves the state as it was.
+  bool may_fail = false;
+  bool changes_state = false;
 
   // Set by scheduling.
   std::optional<schema::Schedule> schedule;

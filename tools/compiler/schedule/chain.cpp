@@ -79,6 +79,9 @@ std::int64_t Chain::turns() const {
 bool Chain::find_feeds(const Step& step, std::vector<Feed>& found) const {
   for (std::size_t writer = 0; writer < members_.size(); ++writer) {
     const Step& earlier = *members_[writer].step;
+    if (earlier.may_fail && step.changes_state) {
+      return false;
+    }
     for (const Access& output : step.outputs) {
       if (touches(earlier.inputs, output) || touches(earlier.outputs, output)) {
         return false;

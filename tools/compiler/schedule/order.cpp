@@ -63,30 +63,25 @@ bool can_wait(const Program& program, const std::vector<Lifetime>& lifetimes, st
   return gain >= 0;
 }
 
-/// The first step that replaces state, or the number of steps. A run that fails before it leaves
-/// the state as it was, so nothing may wait beyond it.
+/// The first step that changes state, or the number of steps.
 std::size_t first_state_update(const Program& program) {
-  std::set<BufferId> states;
-  for (const ProgramPort& input : program.inputs) {
-    if (input.source == Source::State) {
-      states.insert(input.access.buffer);
-    }
-  }
-  const auto update =
-      std::find_if(program.steps.begin(), program.steps.end(),
-                   [&](const Step& step) { return states.count(step.outputs[0].buffer) != 0; });
+  const auto update = std::find_if(program.steps.begin(), program.steps.end(),
+                                   [](const Step& step) { return step.changes_state; });
   return static_cast<std::size_t>(update - program.steps.begin());
 }
 
 Indices postponed_order(const Program& program) {
   const std::vector<Indices> prerequisites = prerequisites_of(program);
   const std::vector<Lifetime> lifetimes = lifetimes_of(program);
-  const std::size_t end = first_state_update(program);
+  const std::size_t update = first_state_update(program);
   // A step that can wait shares the place of the earliest that needs it.
   Indices places(program.steps.size());
   std::iota(places.begin(), places.end(), 0);
-  Indices latest(program.steps.size(), end);
-  for (std::size_t index = end; index-- > 0;) {
+  Indices latest(program.steps.size(), program.steps.size());
+  for (std::size_t index = program.steps.size(); index-- > 0;) {
+    if (program.steps[index].may_fail) {
+      latest[index] = std::min(latest[index], update);
+    }
     // Cuts look for a camera's rows at the start of a chain.
     if (!program.steps[index].takes_frame() && can_wait(program, lifetimes, index, latest[index])) {
       places[index] = latest[index];

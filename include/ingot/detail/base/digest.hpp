@@ -21,19 +21,32 @@ inline std::size_t digest_of(std::size_t digest, const std::byte* bytes, std::si
   // Side by side, the multiplications do not wait for one another.
   std::size_t lanes[] = {digest, 1, 2, 3};
   const std::byte* const end = bytes + size;
+  const auto take_word = [&bytes](std::size_t& lane) INGOT_LAMBDA {
+    std::size_t word = 0;
+    std::memcpy(&word, __builtin_assume_aligned(bytes, sizeof word), sizeof word);
+    lane = mix(lane, word);
+    bytes += sizeof word;
+  };
+  while (bytes != end && reinterpret_cast<std::uintptr_t>(bytes) % sizeof digest != 0) {
+    lanes[0] = mix(lanes[0], static_cast<std::size_t>(*bytes++));
+  }
+  // Written out, since a build for size would unroll no loop.
+  const auto take_words = [&]() INGOT_LAMBDA {
+    take_word(lanes[0]);
+    take_word(lanes[1]);
+    take_word(lanes[2]);
+    take_word(lanes[3]);
+  };
+  for (std::size_t left = static_cast<std::size_t>(end - bytes) / (2 * sizeof lanes); left != 0;
+       --left) {
+    take_words();
+    take_words();
+  }
+  while (static_cast<std::size_t>(end - bytes) >= sizeof digest) {
+    take_word(lanes[1]);
+  }
   while (bytes != end) {
-    if (reinterpret_cast<std::uintptr_t>(bytes) % sizeof digest != 0 ||
-        static_cast<std::size_t>(end - bytes) < sizeof lanes) {
-      lanes[0] = mix(lanes[0], static_cast<std::size_t>(*bytes++));
-      continue;
-    }
-    INGOT_UNROLL
-    for (std::size_t& lane : lanes) {
-      std::size_t word = 0;
-      std::memcpy(&word, __builtin_assume_aligned(bytes, sizeof word), sizeof word);
-      lane = mix(lane, word);
-      bytes += sizeof word;
-    }
+    lanes[2] = mix(lanes[2], static_cast<std::size_t>(*bytes++));
   }
   return mix(mix(mix(lanes[0], lanes[1]), lanes[2]), lanes[3]);
 }

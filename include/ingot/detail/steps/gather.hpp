@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "ingot/detail/kernels/this_build.hpp"
+#include "ingot/detail/kernels/isa.hpp"
 #include "ingot/detail/steps/indexed.hpp"
 
 namespace ingot::INGOT_DETAIL {
@@ -24,7 +24,7 @@ struct Step<schema::Op::Gather> : StepDefaults {
     const auto take = [&](const std::byte* from, std::byte* to, std::size_t elements) {
       move_bytes(to, from, elements * element);
     };
-    const bool takes_words = lanes > 1 && data.channels == 1 && element == sizeof(std::uint32_t) &&
+    const bool takes_words = data.channels == 1 && element == sizeof(std::uint32_t) &&
                              (indices.type == Type::Int32 || indices.type == Type::Int64);
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
       if (!(takes_words ? gather_words(data, indices, output, y)

@@ -56,18 +56,26 @@ inline bool is_sound_scatter(const Operands& operands) {
 }
 
 /// Copies the data to the output, then calls `put(in_output, in_updates, elements)` for each index.
+/// In place, it changes nothing unless every index is in range.
 template <class Put>
 bool scatter_updates(const StepContext& context, Put put) {
   const Image indices = context.input(1);
   const Image updates = context.input(2);
   const Image output = context.output();
-  std::memmove(output.base, context.input(0).base, output.height * output.row_stride);
-  for (std::uint32_t y = 0; y < output.height; ++y) {
-    if (!for_each_index(output, indices, updates, y, put)) {
-      return false;
+  const auto visit_all = [&](auto visit) {
+    for (std::uint32_t y = 0; y < output.height; ++y) {
+      if (!for_each_index(output, indices, updates, y, visit)) {
+        return false;
+      }
     }
+    return true;
+  };
+  if (const std::byte* data = context.input(0).base; data != output.base) {
+    std::memmove(output.base, data, output.height * output.row_stride);
+  } else if (!visit_all([](std::byte*, const std::byte*, std::size_t) {})) {
+    return false;
   }
-  return true;
+  return visit_all(put);
 }
 
 }  // namespace ingot::INGOT_DETAIL

@@ -39,6 +39,7 @@ struct CopyBlock {
 inline constexpr std::ptrdiff_t copy_strip = 64;
 
 /// A piece's size is a constant unless `fixed_bytes` is 0.
+#if defined(INGOT_XSIMD)
 template <std::size_t fixed_bytes>
 void copy_pieces(const std::byte* source, std::byte* target, const CopyBlock block) {
   const CopyLoop outer = block.outer;
@@ -59,8 +60,6 @@ void copy_pieces(const std::byte* source, std::byte* target, const CopyBlock blo
     }
   });
 }
-
-#if defined(INGOT_XSIMD)
 
 INGOT_INLINE Quad zip_low(Quad a, Quad b) {
   return Quad{a[0], b[0], a[1], b[1]};
@@ -124,6 +123,34 @@ inline bool copy_words(const std::byte* source, std::byte* target, const CopyBlo
     });
   });
   return true;
+}
+
+#else
+
+/// By itself, the loop has registers for all that it needs.
+template <std::size_t fixed_bytes>
+INGOT_NOINLINE void copy_line(const std::byte* from, std::byte* to, const CopyBlock& block) {
+  const CopyLoop line = block.inner;
+  for (std::ptrdiff_t left = line.count;; from += line.from_step, to += line.to_step) {
+    std::memmove(to, from, fixed_bytes == 0 ? block.bytes : fixed_bytes);
+    if (--left <= 0) {
+      return;
+    }
+  }
+}
+
+INGOT_NOINLINE inline void copy_lines(const std::byte* source, std::byte* target,
+                                      const CopyBlock& block, decltype(&copy_line<0>) line) {
+  block.for_each_plane(source, target, [&](const std::byte* from, std::byte* to) INGOT_LAMBDA {
+    for (std::ptrdiff_t row = 0; row < block.outer.count && block.inner.count != 0; ++row) {
+      line(from + row * block.outer.from_step, to + row * block.outer.to_step, block);
+    }
+  });
+}
+
+template <std::size_t fixed_bytes>
+INGOT_INLINE void copy_pieces(const std::byte* source, std::byte* target, const CopyBlock& block) {
+  copy_lines(source, target, block, copy_line<fixed_bytes>);
 }
 
 #endif

@@ -126,6 +126,51 @@ std::optional<std::int64_t> start_of_run(Value positions, std::int64_t size) {
   return values.front();
 }
 
+/// `x` with a block of it replaced, from that axis on.
+Value with_block(Value x, Value block, const Shape& starts, int axis = 0) {
+  while (axis < x.rank() && x.size(axis) == block.size(axis)) {
+    ++axis;
+  }
+  if (axis == x.rank()) {
+    return block;
+  }
+  const std::int64_t size = block.size(axis);
+  const Values parts = split(x, axis, {starts[axis], size, x.size(axis) - starts[axis] - size});
+  return concat({parts[0], with_block(parts[1], block, starts, axis + 1), parts[2]}, axis);
+}
+
+/// The result of a ScatterND, if its positions go in order through one block of the first axes.
+Value scatter_block(Value x, int depth, Value positions, Value updates) {
+  if (!positions.is_constant() || positions.count() == 0) {
+    return {};
+  }
+  const Shape values = positions.integers();
+  const Shape strides = strides_of(sizes(x.shape(), 0, depth));
+  if (values.front() < 0 || values.back() >= element_count(x.shape(), 0, depth)) {
+    return {};
+  }
+  Shape starts(x.rank(), 0);
+  Shape shape = x.shape();
+  for (int axis = 0; axis < depth; ++axis) {
+    starts[axis] = values.front() / strides[axis] % x.size(axis);
+    shape[axis] =
+        std::max<std::int64_t>(values.back() / strides[axis] % x.size(axis) - starts[axis] + 1, 0);
+  }
+  if (element_count(shape, 0, depth) != length(values)) {
+    return {};
+  }
+  for (std::int64_t index = 0; index < length(values); ++index) {
+    std::int64_t position = values.front();
+    for (std::int64_t axis = depth, rest = index; axis-- > 0; rest /= shape[axis]) {
+      position += rest % shape[axis] * strides[axis];
+    }
+    if (values[index] != position) {
+      return {};
+    }
+  }
+  return with_block(x, reshape(updates, shape), starts);
+}
+
 Value scatter_nd(Call& call) {
   const Value x = call.input(0);
   const Value indices = indices_of(call, 1);
@@ -140,6 +185,11 @@ Value scatter_nd(Call& call) {
   const Value updates = reshape(call.input(2), joined({positions.count()}, row));
   const op::Scatter scatter = scatter_op(call, 0, false);
   // PyTorch writes an assignment to a slice this way.
+  if (const Value result = scatter.combine || x.count() == 0
+                               ? Value()
+                               : scatter_block(x, depth, positions, updates)) {
+    return result;
+  }
   if (const auto start = start_of_run(positions, rows.size(0)); start && !scatter.combine) {
     const Values parts =
         split(rows, 0, {*start, positions.count(), rows.size(0) - *start - positions.count()});
