@@ -73,6 +73,19 @@ def regrouped():
     return conv(op.ConvTranspose(x, noise(8, 4, 4), strides=[2]), 4, 2, 3)
 
 
+def dealt_into_batches():
+    """As TensorFlow spells causal dilation, with SpaceToBatchND and BatchToSpaceND."""
+    x = signal(1, 29, 8)
+    for phases, spare in (2, 1), (4, 3):
+        padded = op.Pad(x, [0, 2 * phases, 0, 0, spare, 0])
+        dealt = op.Transpose(op.Reshape(padded, [1, -1, phases, 8]), perm=[2, 0, 1, 3])
+        planes = op.Transpose(op.Reshape(dealt, [phases, 1, -1, 8]), perm=[0, 3, 1, 2])
+        sums = op.Transpose(op.Conv(planes, noise(8, 8, 1, 3) / 3), perm=[0, 2, 3, 1])
+        joined = op.Transpose(op.Reshape(sums, [phases, 1, -1, 8]), perm=[1, 2, 0, 3])
+        x = op.Relu(op.Add(part(op.Reshape(joined, [1, -1, 8]), 1, 0, 29), noise(8)))
+    return op.Gather(x, -1, axis=1)
+
+
 def at_most(values):
     return op.ReduceMax(values, [2])
 
@@ -87,6 +100,7 @@ CASES = {
     "causal, maximum": (lambda: causal(at_most), -1, 3, 4),
     "same, time down": (lambda: separable([1, 1, 49, 10]), 2, 2, 4),
     "same, time across": (lambda: separable([1, 1, 10, 48]), 3, 10, 2),
+    "batches": (dealt_into_batches, 1, 1, 25),
     "pooled": (pooled, 2, 2, 4),
     "per frame": (per_frame, 1, 3, 5),
     "spectrum": (log_spectrum, 1, 24, 4),
@@ -137,7 +151,9 @@ def test_hops_give_the_windows_outputs(ingot, name):
 
 
 @pytest.mark.parametrize("quality", ["--no-promotion", "--quality=55"])
-@pytest.mark.parametrize("name", ["dilated", "causal, maximum", "same, time down", "pooled"])
+@pytest.mark.parametrize(
+    "name", ["dilated", "causal, maximum", "same, time down", "pooled", "batches"]
+)
 def test_integers_are_the_same_bytes(ingot, name, quality):
     make, axis, hop, saving = CASES[name]
     model = as_model(make())

@@ -50,6 +50,10 @@ void delay_constants(Graph& graph);
 /// has no integer form.
 void recognise_transforms(Graph& graph);
 
+/// A convolution of a batch into which one axis was dealt, as TensorFlow spells dilation, becomes a
+/// dilated one. It serves streaming, where the dealing would shift from run to run.
+void recognise_dilation(Graph& graph);
+
 /// Drops the channels that never vary or that nothing reads. It is no part of `optimise`, as it
 /// needs a quantised graph in its integer form.
 void remove_channels(Graph& graph);

@@ -246,6 +246,8 @@ void check_streams(const Graph& graph, const std::vector<Stream>& streams) {
 void stream(Graph& graph, const std::vector<Stream>& streams) {
   using namespace streaming;
   const std::map<TensorId, Timeline> inputs = input_timelines(graph, streams);
+  recognise_dilation(graph);
+  simplify_movement(graph);
   Graph window_graph = graph;
   Builder builder(graph);
   const WindowModel model = set_aside(builder);
