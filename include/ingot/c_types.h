@@ -36,7 +36,7 @@ typedef enum {
   INGOT_UNKNOWN_TENSOR, /* There is no such input or output. */
   INGOT_WRONG_TENSOR,   /* The wrong size, an input never supplied, or an update's other tensors. */
   INGOT_BAD_INDEX,      /* An index computed from the input is out of range. */
-  INGOT_LOST_STATE,     /* Something else, such as another net, overwrote the state. */
+  INGOT_LOST_STATE,     /* Something else, such as another net, overwrote state or a paused run. */
   INGOT_OVERFLOW,       /* A plan compiled with --float16 met a value beyond 65,504. */
   INGOT_BAD_LENGTH,     /* A length that depends on the data passes its bound, or does not fit. */
   INGOT_FAILED_SELF_TEST /* An output of the self-test is not the desk's. */
@@ -124,13 +124,38 @@ typedef struct {
   uint32_t period;
 } ingot_counter;
 
+/* A block of RAM, for a plan compiled with --region or --state-apart. It is aligned as an arena is.
+ */
+typedef struct {
+  const char* name;
+  void* data;
+  size_t bytes;
+} ingot_region;
+
+typedef enum {
+  INGOT_DONE,   /* No run is under way. Unless it failed or was cancelled, the outputs are ready. */
+  INGOT_PAUSED, /* The slice has done its work. */
+  INGOT_NEEDS_ROWS /* All the rows that were pushed are used up, and the frame has more. */
+} ingot_progress;
+
+/* For a slice that goes as far as it can. */
+#define INGOT_UNBOUNDED_WORK SIZE_MAX
+
+/* A run in slices, as ingot::Run in run.hpp. Until it is first used, it must be all zeros. */
+typedef struct {
+  /* An ingot_progress. */
+  int32_t progress;
+  /* Not for the caller's use. */
+  void* paused[10];
+} ingot_run;
+
 /* A plan and its arena. It needs no closing. Until it is opened, it should be all zeros. */
 typedef struct {
   /* Why the last call that failed did so. */
   char error[224];
   /* Not for the caller's use. */
   int32_t is_open;
-  void* interpreter[17];
+  void* interpreter[28];
 } ingot_net;
 
 #endif

@@ -25,6 +25,8 @@
 #include "ingot/interpreter.hpp"
 #include "ingot/kernels.hpp"
 #include "ingot/plan.hpp"
+#include "ingot/region.hpp"
+#include "ingot/run.hpp"
 #include "ingot/run_options.hpp"
 #include "ingot/span.hpp"
 #include "ingot/status.hpp"

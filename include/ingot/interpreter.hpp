@@ -19,7 +19,7 @@
 // - Where an output's length depends on the data, its span has the last run's length, which may be
 //   0. Ask for it after each run.
 // - Nets may take turns in one arena, where each overwrites the others' tensors. A run whose state
-//   has been overwritten is refused.
+//   has been overwritten is refused. With --state-apart, that lies in a region of its own.
 // - An interpreter and its arena serve one thread at a time. Copies share the arena and the state.
 #pragma once
 
@@ -34,7 +34,7 @@
 
 #include "ingot/detail/kernels/advice.hpp"
 #include "ingot/detail/run/bind.hpp"
-#include "ingot/detail/run/check_arena.hpp"
+#include "ingot/detail/run/lend.hpp"
 #include "ingot/detail/run/state_guard.hpp"
 #include "ingot/kernels.hpp"
 #include "ingot/plan.hpp"
@@ -49,7 +49,8 @@
 namespace ingot::INGOT_DETAIL {
 template <class Net, class Ports>
 class CInterface;
-}
+class PausedRun;
+}  // namespace ingot::INGOT_DETAIL
 
 namespace ingot {
 inline namespace INGOT_BUILD {
@@ -67,13 +68,7 @@ class Interpreter {
 
   /// Verifies every step against the arena, and clears any state.
   static Result<Interpreter> open(const Plan& plan, Span<std::byte> arena) {
-    Result<Interpreter> opened = Interpreter();
-    if (!KernelList::keeps_state && detail::state_count(detail::root_of(plan)) != 0) {
-      opened = detail::unexpected_state();
-    } else if (Error error; !opened->verify_and_attach(plan, arena, error)) {
-      opened = error;
-    }
-    return opened;
+    return open_verified(plan, arena);
   }
 
   /// The same, after what `Plan::open` does. It links only what verifies these kernels' steps.
@@ -97,11 +92,21 @@ class Interpreter {
   }
   template <class Bytes, class = std::enable_if_t<is_linked<Bytes>>>
   static Result<Interpreter> open(const Bytes& plan, Span<std::byte> arena) {
-    Result<Interpreter> opened = Interpreter();
-    if (Error error; !opened->attach_linked(plan, arena, error)) {
-      opened = error;
+    return open_linked(plan, arena);
+  }
+
+  /// As `open`, with the regions that the plan was compiled for in place of one arena.
+  static Result<Interpreter> open_in_regions(Span<const std::byte> plan, Span<const Region> regions,
+                                             Checksum checksum = Checksum::verify) {
+    const Result<Plan> opened = routines().open(plan, checksum);
+    if (!opened) {
+      return opened.error();
     }
-    return opened;
+    return open_verified(*opened, regions);
+  }
+  template <class Bytes, class = std::enable_if_t<is_linked<Bytes>>>
+  static Result<Interpreter> open_in_regions(const Bytes& plan, Span<const Region> regions) {
+    return open_linked(plan, regions);
   }
 
   const Plan& plan() const { return plan_; }
@@ -126,7 +131,9 @@ class Interpreter {
   /// shape lies in the arena, and lasts as long as the output's values do.
   TensorInfo output_info(std::size_t index) const {
     if constexpr (KernelList::has_counts) {
-      return detail::true_info_of(*root().outputs(), index, memory_.arena);
+      return detail::true_info_of(*root().outputs(), index, [this](std::uint32_t offset) {
+        return detail::address_of(memory_, offset);
+      });
     }
     return plan_.output(index);
   }
@@ -251,44 +258,66 @@ class Interpreter {
  private:
   template <class, class>
   friend class detail::CInterface;
+  friend class detail::PausedRun;
 
   INGOT_INLINE static const internal::Routines& routines() { return KernelList::routines(); }
 
-  bool verify_and_attach(const Plan& plan, Span<std::byte> arena, Error& error) {
-    if (!detail::check_arena(detail::root_of(plan), arena, error) ||
+  /// `Ram` is an arena, or a list of regions.
+  template <class Ram>
+  static Result<Interpreter> open_verified(const Plan& plan, Ram ram) {
+    Result<Interpreter> opened = Interpreter();
+    if (!KernelList::keeps_state && detail::state_count(detail::root_of(plan)) != 0) {
+      opened = detail::unexpected_state();
+    } else if (Error error; !opened->verify_and_attach(plan, ram, error)) {
+      opened = error;
+    }
+    return opened;
+  }
+
+  template <class Bytes, class Ram>
+  static Result<Interpreter> open_linked(const Bytes& plan, Ram ram) {
+    Result<Interpreter> opened = Interpreter();
+    if (Error error; !opened->attach_linked(plan, ram, error)) {
+      opened = error;
+    }
+    return opened;
+  }
+
+  template <class Ram>
+  bool verify_and_attach(const Plan& plan, Ram ram, Error& error) {
+    if (!detail::lend(detail::root_of(plan), ram, memory_, error) ||
         !routines().verify(plan, error)) {
       return false;
     }
-    attach(plan, *routines().runner, arena);
+    attach(plan, *routines().runner);
     return true;
   }
 
-  template <class Bytes>
-  bool attach_linked(const Bytes& bytes, Span<std::byte> arena, Error& error) {
+  template <class Bytes, class Ram>
+  bool attach_linked(const Bytes& bytes, Ram ram, Error& error) {
     const Plan plan = detail::trusted_plan(bytes.data());
-    if (!detail::check_arena(detail::root_of(plan), arena, error)) {
+    if (!detail::lend(detail::root_of(plan), ram, memory_, error)) {
       return false;
     }
-    attach(plan, KernelList::linked_runner(), arena);
+    attach(plan, KernelList::linked_runner());
     return true;
   }
 
-  void attach(const Plan& plan, const internal::Runner& runner, Span<std::byte> arena) {
+  void attach(const Plan& plan, const internal::Runner& runner) {
     plan_ = plan;
     runner_ = &runner;
-    memory_.arena = arena.data();
     state_.open(resting(), this);
   }
 
   const detail::schema::Plan& root() const { return detail::root_of(plan_); }
-  detail::RestingArena resting() const { return {root(), memory_.arena, runner_->digest}; }
+  detail::RestingArena resting() const { return {root(), memory_, runner_->digest}; }
 
   Span<std::byte> bytes(const detail::Ports& ports, std::size_t index) const {
     if (index >= ports.size() || !detail::in_arena(detail::port_at(ports, index).source())) {
       return {};
     }
     const detail::schema::Port& port = detail::port_at(ports, index);
-    return {memory_.arena + port.offset(), detail::bytes_of(port)};
+    return {detail::address_of(memory_, port.offset()), detail::bytes_of(port)};
   }
 
   /// C++17 has no type for float16, so an exported header has bytes for it.

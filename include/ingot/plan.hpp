@@ -20,7 +20,9 @@
 #include "ingot/detail/format/camera.hpp"
 #include "ingot/detail/format/container.hpp"
 #include "ingot/detail/format/ports.hpp"
+#include "ingot/detail/format/regions.hpp"
 #include "ingot/detail/format/true_shape.hpp"
+#include "ingot/region.hpp"
 #include "ingot/span.hpp"
 #include "ingot/status.hpp"
 #include "ingot/tensor.hpp"
@@ -60,6 +62,12 @@ class Plan {
 
   /// All the RAM that a run needs, beside the stack. One byte less is refused.
   INGOT_PER_BUILD std::size_t arena_bytes() const { return root().arena_bytes(); }
+  /// The regions that can stand in for the arena, if it was compiled for any. Their sizes add up to
+  /// `arena_bytes`. An index past the end gives an empty description.
+  INGOT_PER_BUILD std::size_t region_count() const { return detail::region_count(root()); }
+  INGOT_PER_BUILD RegionInfo region(std::size_t index) const {
+    return detail::region_at(root(), index);
+  }
   /// The --threads and --target that it was compiled with. It runs on any build, and on one thread.
   INGOT_PER_BUILD std::size_t threads() const { return root().threads(); }
   INGOT_PER_BUILD std::string_view target() const { return detail::text_of(root().target()); }

@@ -13,6 +13,7 @@
 #if defined(INGOT_CXX17)
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "ingot/span.hpp"
@@ -50,6 +51,13 @@ struct RowRequest {
   std::size_t first_row;
   std::size_t rows;
   Span<std::byte> destination;
+};
+
+/// How far a run in slices has got; see run.hpp.
+enum class Progress : std::uint8_t {
+  done,        ///< The outputs are ready.
+  paused,      ///< The slice has done its work.
+  needs_rows,  ///< All the rows that were pushed are used up, and the frame has more.
 };
 
 /// What a caller may lend to one run.

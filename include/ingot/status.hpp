@@ -32,7 +32,7 @@ enum class ErrorCode : std::uint8_t {
   unknown_tensor,    ///< No input or output has that name.
   wrong_tensor,      ///< The wrong type, shape or size, or an input that was never supplied.
   bad_index,         ///< An index computed from the input is out of range.
-  lost_state,        ///< Something else, such as another net in the arena, overwrote the state.
+  lost_state,        ///< Something else, such as another net, overwrote state or a paused run.
   overflow,          ///< A plan compiled with --float16 met a value beyond 65,504.
   bad_length,        ///< A length that depends on the data passes its bound, or does not fit.
   failed_self_test,  ///< An output of the exported self-test is not the desk's.

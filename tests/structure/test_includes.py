@@ -15,7 +15,7 @@ LAYERS = {
     INTERPRETER: [
         "detail/config/",
         "c_types.h span.hpp status.hpp type.hpp tensor.hpp run_options.hpp"
-        " frame.hpp vision/geometry.hpp",
+        " frame.hpp region.hpp vision/geometry.hpp",
         "detail/base/",
         "detail/format/",
         "plan.hpp",
@@ -24,7 +24,7 @@ LAYERS = {
         "detail/steps/",
         "detail/run/",
         "detail/exported/",
-        "kernels.hpp interpreter.hpp thread_pool.hpp ingot.hpp",
+        "kernels.hpp interpreter.hpp run.hpp thread_pool.hpp ingot.hpp",
         "vision/",
     ],
     COMPILER: [

@@ -66,6 +66,22 @@ void add_int8_flags(CLI::App& command, CompileFlags& flags) {
   command.add_flag("--int16-io", flags.plain.int16_io, "They become int16")->excludes(int8_io);
 }
 
+void add_board_flags(CLI::App& command, CompileFlags& flags) {
+  add_text(command, "--arena-limit", flags.arena_limit, "SIZE",
+           "The most RAM that the plan may take, such as 256K");
+  add_list(command, "--region", flags.regions, "NAME=SIZE",
+           "A separate block of RAM that the plan may use; the fastest comes first");
+  command.add_flag("--state-apart", flags.plain.state_apart,
+                   "State gets a region of its own, so that nets can share the others");
+  add_text(command, "--stage-weights", flags.staging, "SIZE",
+           "Copy up to so much of a layer's weights to RAM before it runs");
+  command
+      .add_option("--slice-work", flags.plain.slice_work,
+                  "Split layers, so that a run can pause after so many multiply-accumulates")
+      ->transform(as_decimal)
+      ->check(CLI::Range(1, INT32_MAX));
+}
+
 void add_compile_flags(CLI::App& command, CompileFlags& flags) {
   compiler::Options& plain = flags.plain;
   command.add_option("--target", plain.target, "What will run the plan; by default, this CPU")
@@ -89,8 +105,7 @@ void add_compile_flags(CLI::App& command, CompileFlags& flags) {
   add_int8_flags(command, flags);
   command.add_option("--optimize", flags.goal, "What to schedule for; by default, speed")
       ->transform(one_of({"speed", "memory"}));
-  add_text(command, "--arena-limit", flags.arena_limit, "SIZE",
-           "The most RAM that the plan may take, such as 256K");
+  add_board_flags(command, flags);
   command.add_option("--threads", plain.threads, "How many threads will share a run")
       ->transform(as_decimal)
       ->check(CLI::Range(1, static_cast<int>(detail::max_threads)));

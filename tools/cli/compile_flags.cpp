@@ -122,6 +122,22 @@ std::pair<std::string, std::int64_t> parse_max_length(const std::string& text) {
   return {is_named ? text.substr(0, sign) : "", rows->front()};
 }
 
+std::int64_t parse_size(std::string_view option, const std::string& text) {
+  const std::optional<std::size_t> bytes = byte_count_in(text);
+  if (!bytes) {
+    malformed(option, text, "a size such as 40000, 256K, 900KB or 1.5MiB");
+  }
+  return static_cast<std::int64_t>(*bytes);
+}
+
+compiler::Region parse_region(const std::string& text) {
+  const std::size_t sign = text.find('=');
+  if (sign == std::string::npos) {
+    malformed("--region", text, "NAME=SIZE, such as dtcm=64K");
+  }
+  return {text.substr(0, sign), parse_size("--region", text.substr(sign + 1))};
+}
+
 compiler::State parse_state(const std::string& text, InputNames& inputs) {
   const std::optional<Assignment> named = assignment_in(text, inputs);
   if (!named || named->value.empty()) {
@@ -215,10 +231,13 @@ Request to_request(const CompileFlags& flags, const std::filesystem::path& model
   compiler::Options& options = request.options;
   options.goal = flags.goal == "memory" ? compiler::Goal::memory : compiler::Goal::speed;
   if (flags.arena_limit) {
-    options.arena_limit = byte_count_in(*flags.arena_limit);
-    if (!options.arena_limit) {
-      malformed("--arena-limit", *flags.arena_limit, "a size such as 40000, 256K, 900KB or 1.5MiB");
-    }
+    options.arena_limit = parse_size("--arena-limit", *flags.arena_limit);
+  }
+  for (const std::string& text : flags.regions) {
+    options.regions.push_back(parse_region(text));
+  }
+  if (flags.staging) {
+    options.staging_bytes = parse_size("--stage-weights", *flags.staging);
   }
   if (flags.frame) {
     options.frame = {parse_per_channel("--mean", flags.mean),

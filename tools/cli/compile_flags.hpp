@@ -43,6 +43,8 @@ struct CompileFlags {
   bool insist = false;
   std::string goal = "speed";
   std::optional<std::string> arena_limit;
+  std::vector<std::string> regions;
+  std::optional<std::string> staging;
 };
 
 struct Request {

@@ -60,6 +60,9 @@ std::string headline_figures(const engine::Session& session, const std::optional
     html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", term, escaped(value));
   };
   add("Arena (RAM)", rounded_bytes(plan.arena_bytes()));
+  for (std::size_t index = 0; index < plan.region_count(); ++index) {
+    add("In " + escaped(plan.region(index).name), rounded_bytes(plan.region(index).bytes));
+  }
   add("Plan (flash)", rounded_bytes(session.plan_bytes().size()));
   add("MACs", rounded_count(total_macs(plan)));
   add("Target", plan.target());

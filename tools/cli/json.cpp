@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/plans.hpp"
+#include "ingot/detail/catalogue/work.hpp"
 
 namespace ingot::cli {
 namespace {
@@ -137,6 +138,12 @@ void print_json(const engine::Session& session, Kernels kernels,
                 const std::optional<BoardProfile>& board) {
   const Plan& plan = session.plan();
   Json document = figures_of(session);
+  document["regions"] = Json::array();
+  for (std::size_t index = 0; index < plan.region_count(); ++index) {
+    const RegionInfo region = plan.region(index);
+    document["regions"].push_back({{"name", region.name}, {"bytes", region.bytes}});
+  }
+  document["least_slice"] = detail::catalogue::least_slice(detail::root_of(plan));
   document["inputs"] = Json::array();
   document["outputs"] = Json::array();
   for (std::size_t index = 0; index < plan.input_count(); ++index) {

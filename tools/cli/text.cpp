@@ -133,6 +133,10 @@ void print_summary(const engine::Session& session) {
   fmt::print("steps   {}, with {} MACs\n", plan.step_count(), total_macs(plan));
   print_wide_steps(summarise_steps(session, Kernels::of_target));
   fmt::print("arena   {}\n", describe_bytes(plan.arena_bytes()));
+  for (std::size_t index = 0; index < plan.region_count(); ++index) {
+    const RegionInfo region = plan.region(index);
+    fmt::print("region  {} {}\n", compiler::quote(region.name), describe_bytes(region.bytes));
+  }
   fmt::print("plan    {}\n", describe_bytes(session.plan_bytes().size()));
   for (const std::string_view note : session.notes()) {
     fmt::print("note: {}\n", printable(note));

@@ -11,6 +11,7 @@
 #include "compiler/schedule/schedule.hpp"
 #include "compiler/stream/stream.hpp"
 #include "compiler/write/write_plan.hpp"
+#include "ingot/detail/catalogue/work.hpp"
 #include "ingot/detail/format/ports.hpp"
 
 namespace ingot::compiler {
@@ -41,6 +42,15 @@ CalibrationReport quantise_graph(Graph& graph, const Options& options) {
   }
   make_integer(graph);
   return {};
+}
+
+void require_slices_within(const AlignedBytes& bytes, std::int64_t work) {
+  const detail::schema::Plan& plan = *detail::schema::GetSizePrefixedPlan(bytes.data());
+  if (const std::int64_t least = catalogue::least_slice(plan); least > work) {
+    const detail::schema::Step& step = *plan.steps()->Get(catalogue::coarsest_step(plan));
+    refuse("--slice-work: {} {} cannot pause more often than every {}\n  try: --slice-work {}",
+           EnumNameOp(step.op_type()), quote(detail::text_of(step.name())), least, least);
+  }
 }
 
 }  // namespace
@@ -81,12 +91,17 @@ Compiled compile_graph(Graph graph, const Options& options) {
     use_float16(graph, target);
   }
   list_own_states_last(graph);
+  split_layers(graph, options);
 
   Candidates candidates = lower(graph, target, options);
   graph.tensors.clear();  // The weights are packed now, and writing the plan needs the room.
   Program program = schedule(std::move(candidates), options, arena_size);
   place(program);
-  return {write_plan(std::move(program), report), graph.notes, report};
+  AlignedBytes plan = write_plan(std::move(program), report);
+  if (options.slice_work) {
+    require_slices_within(plan, *options.slice_work);
+  }
+  return {std::move(plan), graph.notes, report};
 }
 
 }  // namespace ingot::compiler

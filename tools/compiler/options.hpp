@@ -47,6 +47,12 @@ struct Stream {
   std::int64_t hop = 1;
 };
 
+/// A separate block of RAM.
+struct Region {
+  std::string name;
+  std::int64_t bytes = 0;
+};
+
 enum class Goal : std::uint8_t { speed, memory };
 
 /// Quantises a float model, from the values that it computes on typical inputs.
@@ -118,6 +124,14 @@ struct Options {
 
   Goal goal = Goal::speed;
   std::optional<std::size_t> arena_limit;
+  /// The most that each may hold, fastest first.
+  std::vector<Region> regions;
+  /// State lies in a region of its own, so that nets may share the others.
+  bool state_apart = false;
+  /// The most RAM that copies of weights may take at a time.
+  std::int64_t staging_bytes = 0;
+  /// The most work that the least slice of a run may take.
+  std::optional<std::int64_t> slice_work;
   std::size_t threads = 1;
 
   /// False leaves out every optimising pass and runs layers whole: the baseline for tests.

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <string_view>
 
@@ -14,18 +13,13 @@
 #include "export/identifiers.hpp"
 #include "export/kernels.hpp"
 #include "export/plans.hpp"
+#include "export/regions.hpp"
 #include "ingot/detail/catalogue/lookup.hpp"
 #include "ingot/detail/catalogue/variants.hpp"
 #include "ingot/plan.hpp"
 
 namespace ingot::exporter {
 namespace {
-
-std::string upper(std::string text) {
-  std::transform(text.begin(), text.end(), text.begin(),
-                 [](unsigned char letter) { return std::toupper(letter); });
-  return text;
-}
 
 /// Which builds of the interpreter have tuned kernels for a plan's packing.
 struct TunedBuilds {
@@ -208,6 +202,7 @@ std::vector<File> model_files(const std::vector<Span<const std::byte>>& plan_byt
       {"c_ports", ports.c},
       {"literals", literals_of(plan_bytes)},
       {"plan", declaration_of(plans)}};
+  add_region_fields(plans, fields);
   add_fields(additions, plan_bytes, fields);
   std::vector<File> files = files_under("templates/model");
   for (File& file : files) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cstddef>
 
 namespace ingot::exporter {
@@ -82,6 +84,12 @@ std::string Identifiers::claim(std::string_view name, std::string_view role) {
     identifier = fmt::format("{}_{}", words, count);
   }
   return identifier;
+}
+
+std::string upper(std::string text) {
+  std::transform(text.begin(), text.end(), text.begin(),
+                 [](unsigned char letter) { return std::toupper(letter); });
+  return text;
 }
 
 std::string comment_text(std::string_view name) {

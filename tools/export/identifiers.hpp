@@ -22,6 +22,9 @@ class Identifiers {
   std::set<std::string> taken_;
 };
 
+/// For a macro.
+std::string upper(std::string text);
+
 /// The name in double quotes, in printable ASCII that can neither end a comment nor continue one.
 std::string comment_text(std::string_view name);
 

@@ -120,6 +120,13 @@ void bind_options(nb::module_& module) {
       .def_rw("external_inputs", &Options::external_inputs)
       .def_rw("camera_rows", &Options::camera_rows)
       .def_rw("arena_limit", &Options::arena_limit)
+      .def_rw("state_apart", &Options::state_apart)
+      .def_rw("staging_bytes", &Options::staging_bytes)
+      .def_rw("slice_work", &Options::slice_work)
+      .def("add_region",
+           [](Options& options, const std::string& name, std::int64_t bytes) {
+             options.regions.push_back({name, bytes});
+           })
       .def_rw("threads", &Options::threads)
       .def_rw("int8_io", &Options::int8_io)
       .def_rw("int16_io", &Options::int16_io)

@@ -1,5 +1,6 @@
 // Buffers are placed one by one, each at the lowest offset that is free for its whole lifetime and
-// that the rule in force allows. The result depends on the order, so several are tried.
+// that the rule in force allows. The result depends on the order, so several are tried. Regions
+// follow one another, fastest first, and no buffer lies across a boundary.
 
 #include "compiler/arena/place.hpp"
 
@@ -11,8 +12,11 @@
 #include <set>
 #include <utility>
 
+#include "compiler/arena/spread.hpp"
 #include "compiler/arena/sweep.hpp"
 #include "compiler/program/lifetimes.hpp"
+#include "compiler/program/regions.hpp"
+#include "ingot/detail/format/regions.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -28,11 +32,15 @@ struct Placement {
 class Placer {
  public:
   explicit Placer(const Program& program)
-      : program_(program), lifetimes_(lifetimes_of(program)), blocks_(program.buffers.size()) {
+      : program_(program),
+        boundaries_(program.regions),
+        lifetimes_(lifetimes_of(program)),
+        blocks_(program.buffers.size()) {
+    const std::vector<bool> is_apart = buffers_kept_apart(program);
     for (BufferId id = 0; id < blocks_.size(); ++id) {
       blocks_[id].bytes = program.buffers[id].bytes;
       blocks_[id].alignment = program.target->memory.alignment;
-      if (!lifetimes_[id].is_empty() && blocks_[id].bytes != 0) {
+      if (!lifetimes_[id].is_empty() && blocks_[id].bytes != 0 && !is_apart[id]) {
         used_.push_back(id);
       }
     }
@@ -58,6 +66,11 @@ class Placer {
       for (const BufferId id : used_) {
         swept.bytes = std::max(swept.bytes, swept.offsets[id] + blocks_[id].bytes);
       }
+      const std::int64_t start = boundaries_.fit(0, swept.bytes);
+      for (const BufferId id : used_) {
+        swept.offsets[id] += start;
+      }
+      swept.bytes += start;
       return swept;
     }
     const auto duration = [&](BufferId id) {
@@ -67,6 +80,22 @@ class Placer {
     consider(sorted(by_birth_, [&](BufferId id) { return -blocks_[id].bytes * duration(id); }));
     consider(by_birth_);
     consider(sorted(by_birth_, [&](BufferId id) { return -lifetimes_[id].last; }));
+    improve();
+    return best_;
+  }
+
+  /// Has the most traffic in the fastest regions, of those that end by the limit.
+  Placement quickest(std::int64_t limit) {
+    Placement tight = tightest();
+    if (!knows_rivals_) {
+      return tight;
+    }
+    traffic_ = traffic_of(program_);
+    limit_ = std::max(limit, tight.bytes);
+    consider(sorted(by_birth_, [&](BufferId id) {
+      return -traffic_[id] / static_cast<double>(blocks_[id].bytes);
+    }));
+    consider(sorted(by_birth_, [&](BufferId id) { return -traffic_[id]; }));
     improve();
     return best_;
   }
@@ -162,6 +191,21 @@ class Placer {
     return placement;
   }
 
+  /// What a block adds to the cost of a placement: its top, or else its traffic in slow regions.
+  double cost_of(const Placement& placement, BufferId id) const {
+    const std::int64_t offset = placement.offsets[id];
+    return traffic_.empty() ? static_cast<double>(offset + blocks_[id].bytes)
+                            : traffic_[id] * static_cast<double>(boundaries_.region_at(offset));
+  }
+
+  bool is_no_slower(const Placement& placement) const {
+    double excess = 0;
+    for (const BufferId id : used_) {
+      excess += cost_of(placement, id) - cost_of(best_, id);
+    }
+    return excess < 0 || (excess == 0 && placement.bytes <= best_.bytes);
+  }
+
   /// Keeps the first fit in that order if it is no worse than the best.
   void consider(const Order& order) {
     std::vector<std::pair<std::int64_t, std::int64_t>> taken;
@@ -174,19 +218,25 @@ class Placer {
         }
       }
       std::sort(taken.begin(), taken.end());
+      const Block& block = blocks_[id];
       std::int64_t offset = 0;
-      for (const auto& [below, above] : taken) {
-        offset = offset > below ? std::max(offset, round_up(above, blocks_[id].alignment)) : offset;
-      }
+      do {
+        offset = boundaries_.fit(offset, block.bytes);
+        for (const auto& [below, above] : taken) {
+          offset = offset > below ? std::max(offset, round_up(above, block.alignment)) : offset;
+        }
+      } while (offset != boundaries_.fit(offset, block.bytes));
       return offset;
     };
-    if (std::optional<Placement> placement = place_in_order(order, first_fit, best_.bytes)) {
+    std::optional<Placement> placement =
+        place_in_order(order, first_fit, traffic_.empty() ? best_.bytes : limit_);
+    if (placement && (traffic_.empty() || is_no_slower(*placement))) {
       best_ = std::move(*placement);
       best_order_ = order;
     }
   }
 
-  /// Moves single blocks earlier in the best order, half of the time one that reaches the top.
+  /// Moves single blocks earlier in the best order, half of the time the costliest.
   void improve() {
     constexpr std::int64_t effort = 400'000;
     const auto count = static_cast<std::int64_t>(by_birth_.size());
@@ -194,11 +244,12 @@ class Placer {
     std::minstd_rand random;  // NOLINT(cert-msc51-cpp): the same model must give the same plan.
     for (std::int64_t round = 0; round < rounds; ++round) {
       Order order = best_order_;
-      const auto top = [&](BufferId id) { return best_.offsets[id] + blocks_[id].bytes; };
+      const auto cost = [&](BufferId id) { return cost_of(best_, id); };
       const auto moved =
-          round % 2 == 0 ? std::max_element(order.begin(), order.end(),
-                                            [&](BufferId a, BufferId b) { return top(a) < top(b); })
-                         : order.begin() + static_cast<std::int64_t>(random()) % count;
+          round % 2 == 0
+              ? std::max_element(order.begin(), order.end(),
+                                 [&](BufferId a, BufferId b) { return cost(a) < cost(b); })
+              : order.begin() + static_cast<std::int64_t>(random()) % count;
       const auto place = static_cast<std::int64_t>(random()) % (moved - order.begin() + 1);
       std::rotate(order.begin() + place, moved, moved + 1);
       consider(order);
@@ -206,6 +257,7 @@ class Placer {
   }
 
   const Program& program_;
+  Boundaries boundaries_;
   std::vector<Lifetime> lifetimes_;
   std::vector<Block> blocks_;
   std::map<std::pair<BufferId, BufferId>, std::int64_t> gaps_;
@@ -215,6 +267,9 @@ class Placer {
   bool knows_rivals_ = false;
   Placement best_;
   Order best_order_;
+  /// Empty while the search is for the tightest.
+  std::vector<double> traffic_;
+  std::int64_t limit_ = 0;
 };
 
 void mark_untouched_inputs(Program& program) {
@@ -238,17 +293,25 @@ void place(Program& program) {
   std::optional<Placement> placement =
       program.room_for_halves ? placer.by_halves(*program.room_for_halves) : std::nullopt;
   if (!placement) {
-    placement = placer.tightest();
+    const std::int64_t room = room_in_regions(program) - lay_out_state(program);
+    placement = program.regions.size() > 1 ? placer.quickest(room) : placer.tightest();
   }
   for (const BufferId id : placer.buffers()) {
     program.buffers[id].offset = placement->offsets[id];
   }
   program.arena_bytes = placement->bytes;
+  if (!program.regions.empty()) {
+    close_up_regions(program, placer.buffers());
+  }
   mark_untouched_inputs(program);
 }
 
 std::int64_t arena_size(const Program& program) {
-  return Placer(program).tightest().bytes;
+  const std::int64_t bytes = Placer(program).tightest().bytes;
+  return program.regions.empty()
+             ? bytes
+             : round_up(std::max<std::int64_t>(bytes, 1), detail::region_multiple) +
+                   lay_out_state(program);
 }
 
 }  // namespace ingot::compiler

@@ -10,7 +10,8 @@ namespace ingot::compiler {
 /// but whose bytes nothing took after all, is preserved again.
 void place(Program& program);
 
-/// The `arena_bytes` that `place` would set, leaving aside `room_for_halves`.
+/// The `arena_bytes` that `place` would set, leaving aside `room_for_halves`. With regions, it
+/// counts each as full but the last that is used.
 std::int64_t arena_size(const Program& program);
 
 }  // namespace ingot::compiler

@@ -5,6 +5,7 @@
 #include "compiler/graph/state.hpp"
 #include "compiler/lower/camera.hpp"
 #include "compiler/lower/results.hpp"
+#include "compiler/program/regions.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -128,12 +129,17 @@ Program lower_graph(const Graph& graph, const LowerOptions& options, ConstantPoo
 Candidates lower(const Graph& graph, const Target& target, const Options& options) {
   ConstantPool constants;
   const auto lowered = [&](bool is_frugal) {
-    return lower_graph(
+    Program program = lower_graph(
         graph, {target, is_frugal, options.optimise, static_cast<std::int64_t>(options.threads)},
         constants);
+    program.regions = regions_of(options);
+    program.keeps_state_apart = options.state_apart;
+    program.staging_bytes = options.staging_bytes;
+    return program;
   };
   Candidates candidates{lowered(options.optimise && options.goal == Goal::memory)};
-  if (options.optimise && options.goal == Goal::speed && options.arena_limit) {
+  if (options.optimise && options.goal == Goal::speed &&
+      (options.arena_limit || !options.regions.empty())) {
     candidates.frugal = lowered(true);
   }
   return candidates;

@@ -3,6 +3,7 @@
 // Each pass takes a valid graph and leaves one that computes the same, up to rounding.
 
 #include "compiler/graph/graph.hpp"
+#include "compiler/options.hpp"
 #include "compiler/target.hpp"
 
 namespace ingot::compiler {
@@ -57,5 +58,8 @@ void recognise_dilation(Graph& graph);
 /// Drops the channels that never vary or that nothing reads. It is no part of `optimise`, as it
 /// needs a quantised graph in its integer form.
 void remove_channels(Graph& graph);
+/// Splits by its filters a convolution whose rows are too much work for --slice-work, or whose
+/// weights are too large for --stage-weights. It runs last, on layers in their final types.
+void split_layers(Graph& graph, const Options& options);
 
 }  // namespace ingot::compiler

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "compiler/graph/graph.hpp"
+#include "compiler/options.hpp"
 #include "compiler/program/parameters.hpp"
 #include "compiler/target.hpp"
 #include "ingot/detail/catalogue/family.hpp"
@@ -103,7 +104,9 @@ struct Step {
   std::int64_t grain = 0;
 
   schema::Op kind() const { return parameters.kind(); }
-  Sweep sweep() const { return bound != 0 ? Sweep::whole : parameters.sweep(); }
+  Sweep sweep() const {
+    return bound != 0 || parameters.sweep() == Sweep::time ? Sweep::whole : parameters.sweep();
+  }
   /// Such a step should open a chain, so that its output is never whole.
   bool takes_frame() const {
     return kind() == schema::Op::ReadRows || kind() == schema::Op::Camera ||
@@ -148,6 +151,11 @@ struct Program {
   /// If set, each of two threads should keep to its own bytes, where that fits an arena of this
   /// size.
   std::optional<std::int64_t> room_for_halves;
+  /// With the bytes that each has room for; once placed, with those that it takes.
+  std::vector<Region> regions;
+  /// Placing then adds the region of the state.
+  bool keeps_state_apart = false;
+  std::int64_t staging_bytes = 0;
   std::int64_t arena_bytes = 0;
   /// The scheduler's estimate for one run.
   double cycles = 0;

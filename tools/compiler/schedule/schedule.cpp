@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "compiler/program/regions.hpp"
 #include "compiler/refusal.hpp"
 #include "compiler/schedule/inputs.hpp"
 #include "compiler/schedule/peak.hpp"
@@ -14,6 +15,14 @@ namespace ingot::compiler {
 namespace {
 
 [[noreturn]] void refuse_limit(const Program& program, std::int64_t limit) {
+  if (!program.regions.empty() && limit == room_in_regions(program)) {
+    const Region& last = program.regions.back();
+    refuse(
+        "no schedule fits the regions; the smallest takes {0} bytes more\n  it is set by {1}\n  "
+        "try: --region {2}={3}",
+        program.arena_bytes - limit, describe_peak(program), last.name,
+        last.bytes + program.arena_bytes - limit);
+  }
   refuse(
       "no schedule fits an arena of {} bytes; the smallest takes {}\n  it is set by {}\n  try: "
       "--arena-limit {}",
@@ -86,23 +95,28 @@ Program schedule(Candidates candidates, const Options& options, ArenaSize arena_
   if (!options.optimise) {
     return std::move(program);
   }
-  const auto limit = static_cast<std::int64_t>(
-      std::min<std::size_t>(options.arena_limit.value_or(detail::max_bytes), detail::max_bytes));
+  const bool is_limited = options.arena_limit || !options.regions.empty();
+  const std::int64_t limit =
+      options.regions.empty()
+          ? static_cast<std::int64_t>(std::min<std::size_t>(
+                options.arena_limit.value_or(detail::max_bytes), detail::max_bytes))
+          : room_in_regions(program);
   if (options.goal == Goal::memory) {
     release_large_inputs(program);
     Program least = Search(program, true, arena_size).smallest();
-    if (options.arena_limit && least.arena_bytes > limit) {
+    if (is_limited && least.arena_bytes > limit) {
       refuse_limit(least, limit);
     }
     return least;
   }
   Program fastest = Search(program, false, arena_size).fastest();
-  if (options.arena_limit && fastest.arena_bytes > limit) {
+  if (is_limited && fastest.arena_bytes > limit) {
     return within_limit(std::move(program), std::move(candidates.frugal.value()), limit,
                         {fastest.cycles, arena_size});
   }
   const Target& target = *program.target;
-  if (program.threads == 2 && !target.memory.shares_cache && !target.is_microcontroller()) {
+  if (program.threads == 2 && !target.memory.shares_cache && !target.is_microcontroller() &&
+      program.regions.empty()) {
     fastest.room_for_halves = limit;
   }
   return fastest;

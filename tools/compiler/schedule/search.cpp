@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/schedule/order.hpp"
+#include "compiler/schedule/stage_weights.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -44,6 +45,7 @@ std::vector<std::int64_t> peak_bounds(std::int64_t least, std::int64_t limit) {
 
 Program measured(const Cuts& cuts, const Stretches& stretches, ArenaSize arena_size) {
   Program program = cuts.apply(stretches);
+  stage_weights(program);
   program.cycles = cycles_of(stretches);
   program.arena_bytes = arena_size(program);
   return program;

@@ -117,6 +117,15 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
   return writer.CreateVector(written);
 }
 
+auto write_regions(Writer& writer, const Program& program) {
+  std::vector<flatbuffers::Offset<schema::Region>> written;
+  for (const Region& region : program.regions) {
+    const auto name = writer.CreateString(region.name);
+    written.push_back(schema::CreateRegion(writer, name, region.bytes));
+  }
+  return written.empty() ? 0 : writer.CreateVector(written);
+}
+
 auto write_constants(Writer& writer, Program& program, std::size_t bytes) {
   std::uint8_t* to = nullptr;
   // ForceVectorAlignment asserts on more than 32 bytes.
@@ -205,10 +214,12 @@ AlignedBytes write_plan(Program program, const CalibrationReport& report) {
   program.notes.resize(std::min(program.notes.size(), most_notes));
   const auto notes = writer.CreateVectorOfStrings(program.notes);
   const auto nested_report = write_report(writer, program, totalled(report));
+  const auto regions = write_regions(writer, program);
   schema::FinishSizePrefixedPlanBuffer(
       writer, schema::CreatePlan(writer, least_version(program), target, program.arena_bytes,
                                  program.threads, inputs, outputs, steps, constants, notes,
-                                 program.target->pipeline, nested_report));
+                                 program.target->pipeline, nested_report, regions,
+                                 program.keeps_state_apart));
 
   const Span<const std::byte> sealed{reinterpret_cast<const std::byte*>(writer.GetBufferPointer()),
                                      writer.GetSize()};

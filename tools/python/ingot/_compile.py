@@ -155,6 +155,10 @@ def compile(
     keep_channels: bool = False,
     optimize: Literal["speed", "memory"] = "speed",
     arena_limit: int | None = None,
+    regions: Mapping[str, int] | None = None,
+    state_apart: bool = False,
+    stage_weights: int = 0,
+    slice_work: int | None = None,
     max_length: int | Mapping[str, int] | None = None,
     threads: int = 1,
     strict: bool = False,
@@ -201,6 +205,12 @@ def compile(
         raise wrong("optimize", "'speed' or 'memory'", optimize)
     if arena_limit is not None:
         options.arena_limit = whole_number("arena_limit", arena_limit, 0, _LARGEST)
+    for name, size in by_name("regions", regions).items():
+        options.add_region(name, whole_number("each value of regions", size, 0, 2**32))
+    options.state_apart = bool(state_apart)
+    options.staging_bytes = whole_number("stage_weights", stage_weights, 0, 2**32)
+    if slice_work is not None:
+        options.slice_work = whole_number("slice_work", slice_work, 1, 2**31 - 1)
     if max_length is not None:
         lengths = max_length if isinstance(max_length, Mapping) else {"": max_length}
         options.max_lengths = {

@@ -18,8 +18,17 @@ enum class Sweep : std::uint8_t {
   output_rows,  ///< Rows of its first output, in any order and on any thread.
   in_order,     ///< The same, but in order and on the calling thread.
   input_rows,   ///< Rows of its first input, in order; the output is ready after the last.
+  time,         ///< Steps in time, in order. It keeps its scratch between them, so joins no chain.
   whole,        ///< One indivisible piece.
 };
+
+/// How many rows a step's work divides into.
+inline std::uint32_t row_count(const schema::Step& step, Sweep sweep) {
+  if (sweep == Sweep::whole) {
+    return 1;
+  }
+  return (sweep == Sweep::input_rows ? step.inputs() : step.outputs())->Get(0)->height();
+}
 
 /// One input of a sound step.
 struct Reading {
@@ -49,6 +58,10 @@ struct AllAtOnce {
   static constexpr Sweep sweep = Sweep::whole;
 
   static Range reads(const Reading& reading, Range /*rows*/) { return reading.all(); }
+};
+
+struct Recurring : AllAtOnce {
+  static constexpr Sweep sweep = Sweep::time;
 };
 
 struct Accumulating : RowByRow {
@@ -92,9 +105,9 @@ template <> struct Rows<schema::Op::NonMaxSuppression> : AllAtOnce {};
 template <> struct Rows<schema::Op::NonZero> : AllAtOnce {};
 template <> struct Rows<schema::Op::Copy> : AllAtOnce {};
 template <> struct Rows<schema::Op::Float64Scatter> : AllAtOnce {};
-template <> struct Rows<schema::Op::Int16Recurrent> : AllAtOnce {};
+template <> struct Rows<schema::Op::Int16Recurrent> : Recurring {};
 template <> struct Rows<schema::Op::Overwrite> : AllAtOnce {};
-template <> struct Rows<schema::Op::Recurrent> : AllAtOnce {};
+template <> struct Rows<schema::Op::Recurrent> : Recurring {};
 template <> struct Rows<schema::Op::Scatter> : AllAtOnce {};
 template <> struct Rows<schema::Op::TopK> : AllAtOnce {};
 template <> struct Rows<schema::Op::TreeEnsemble> : AllAtOnce {};

@@ -7,6 +7,7 @@
 
 #include "ingot/c_types.h"
 #include "ingot/detail/config/attributes.hpp"
+#include "ingot/detail/run/lend.hpp"
 #include "ingot/plan.hpp"
 #include "ingot/run_options.hpp"
 
@@ -58,29 +59,36 @@ inline ingot_tensor c_tensor(const TensorInfo& info, const std::byte* data) {
           info.preserved ? 1 : 0};
 }
 
+inline Span<std::byte> c_arena(void* arena, std::size_t bytes) {
+  return {static_cast<std::byte*>(arena), bytes};
+}
+
+template <>
+inline Region region_of(const ingot_region& region) {
+  return {region.name == nullptr ? "" : region.name, c_arena(region.data, region.bytes)};
+}
+
 /// `Net` is an `Interpreter`, and `Ports` is the exported header's.
 template <class Net, class Ports>
 class CInterface {
  public:
   /// Of the plan that is linked in. A fleet's is verified, but for its checksum.
-  template <class Bytes>
-  static ingot_status open(ingot_net& net, const Bytes& plan, void* arena,
-                           std::size_t arena_bytes) {
+  template <class Bytes, class Ram>
+  static ingot_status open(ingot_net& net, const Bytes& plan, Ram ram) {
     if constexpr (Net::template is_linked<Bytes>) {
       return start(net, [&](Net& interpreter, Error& error) {
-        return interpreter.attach_linked(plan, {static_cast<std::byte*>(arena), arena_bytes},
-                                         error);
+        return interpreter.attach_linked(plan, ram, error);
       });
     } else {
-      return verify_and_open(net, plan, arena, arena_bytes);
+      return verify_and_open(net, plan, ram);
     }
   }
 
-  static ingot_status open_update(ingot_net& net, Span<const std::byte> plan, void* arena,
-                                  std::size_t arena_bytes) {
+  template <class Ram>
+  static ingot_status open_update(ingot_net& net, Span<const std::byte> plan, Ram ram) {
     net.is_open = 0;
     const ingot_status status = check_update(net, plan);
-    return status == INGOT_OK ? verify_and_open(net, plan, arena, arena_bytes) : status;
+    return status == INGOT_OK ? verify_and_open(net, plan, ram) : status;
   }
 
   static ingot_tensor input(ingot_net& net, std::size_t index) {
@@ -180,16 +188,15 @@ class CInterface {
     return report(net, error);
   }
 
-  static ingot_status verify_and_open(ingot_net& net, Span<const std::byte> plan, void* arena,
-                                      std::size_t arena_bytes) {
+  template <class Ram>
+  static ingot_status verify_and_open(ingot_net& net, Span<const std::byte> plan, Ram ram) {
     net.is_open = 0;
     const Result<Plan> opened = Net::routines().open(plan, Checksum::skip);
     if (!opened) {
       return report(net, opened);
     }
     return start(net, [&](Net& interpreter, Error& error) {
-      return interpreter.verify_and_attach(*opened, {static_cast<std::byte*>(arena), arena_bytes},
-                                           error);
+      return interpreter.verify_and_attach(*opened, ram, error);
     });
   }
 

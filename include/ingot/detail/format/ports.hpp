@@ -11,6 +11,7 @@
 #include "ingot/detail/base/pixel_layout.hpp"
 #include "ingot/detail/config/attributes.hpp"
 #include "ingot/detail/format/container.hpp"
+#include "ingot/detail/format/regions.hpp"
 #include "ingot/tensor.hpp"
 
 namespace ingot::INGOT_DETAIL {
@@ -79,8 +80,8 @@ inline bool is_sound(const schema::Port& port, std::uint32_t arena_bytes) {
 }
 
 inline bool verify_ports(const schema::Plan& plan, Error& error) {
-  bool sound =
-      plan.arena_bytes() <= max_bytes && plan.threads() >= 1 && plan.threads() <= max_threads;
+  bool sound = plan.arena_bytes() <= max_bytes && plan.threads() >= 1 &&
+               plan.threads() <= max_threads && has_sound_regions(plan);
   std::size_t externals = 0;
   for (const schema::Port* port : *plan.inputs()) {
     sound = sound && is_sound(*port, plan.arena_bytes());

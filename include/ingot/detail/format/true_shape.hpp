@@ -29,13 +29,14 @@ inline bool has_sound_true_shape(const schema::Port& output, std::uint32_t arena
 
 /// With the shape that the last run left. Where the arena holds none that is within the bounds, as
 /// before any run, the output is a vector of no elements.
-inline TensorInfo true_info_of(const Ports& outputs, std::size_t index, const std::byte* arena) {
+template <class AddressOf>
+TensorInfo true_info_of(const Ports& outputs, std::size_t index, AddressOf address_of) {
   TensorInfo info = info_of(outputs, index);
   const int counted = counted_axis(outputs, index);
   if (counted < 0) {
     return info;
   }
-  const std::byte* const sizes = arena + port_at(outputs, index).true_shape();
+  const std::byte* const sizes = address_of(port_at(outputs, index).true_shape());
   info.bytes = size_of(info.type);
   for (std::size_t axis = 0; axis < info.shape.size(); ++axis) {
     const std::uint32_t size = word_at(sizes + axis * word_bytes);

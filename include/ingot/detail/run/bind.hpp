@@ -64,7 +64,7 @@ inline Status set_frame(const schema::Plan& plan, std::size_t index, const Frame
   if (!planes) {
     return refusal() << "lacks bytes: " << planes.error().message();
   }
-  std::size_t offset = port.offset();
+  std::uint32_t offset = port.offset();
   for (std::uint32_t number = 0; number < plane_count(frame.format.pixels); ++number) {
     const Image& plane = (*planes)[number];
     if (port.source() == Source::External) {
@@ -72,7 +72,7 @@ inline Status set_frame(const schema::Plan& plan, std::size_t index, const Frame
       continue;
     }
     for (std::uint32_t y = 0; y < plane.height; ++y, offset += plane.width) {
-      std::memmove(memory.arena + offset, plane.row<std::byte>(y), plane.width);
+      std::memmove(address_of(memory, offset), plane.row<std::byte>(y), plane.width);
     }
   }
   return {};

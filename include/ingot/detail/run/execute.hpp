@@ -55,14 +55,22 @@ inline std::size_t first_unsupplied(const Ports& inputs, const Memory& memory,
   return index;
 }
 
-/// Keeps of all a step's rows those that its count asks for. False if that passes its bound.
-inline bool keep_counted(const schema::Step& step, const Memory& memory, Range& rows) {
-  const std::uint32_t count = read_count(memory.arena + step.count());
-  if (count > step.bound()) {
-    return false;
+/// Computes those of the rows that the step has, and that any count of its asks for. False if it
+/// fails, or the count passes its bound.
+template <Variants features>
+bool run_within(KernelTable kernels, const StepContext& context, Range rows) {
+  const schema::Step& step = context.step;
+  const KernelEntry& kernel = *find_kernel(kernels, step.op_type());
+  std::uint32_t end = row_count(step, kernel.sweep);
+  if (has_any(features, feature::counts) && step.bound() != 0) {
+    const std::uint32_t count = read_count(address_of(context.memory, step.count()));
+    if (count > step.bound()) {
+      return false;
+    }
+    end = end / step.bound() * count;
   }
-  rows.end = rows.end / step.bound() * count;
-  return true;
+  rows.end = std::min(rows.end, end);
+  return rows.begin >= rows.end || run_rows<features>(kernel, context, rows);
 }
 
 /// Returns the index of the step that failed, or the number of steps.
@@ -70,7 +78,6 @@ template <Variants features>
 inline std::uint32_t run_steps(const schema::Plan& plan, KernelTable kernels, const Memory& memory,
                                const RunOptions& options) {
   constexpr bool has_chains = has_any(features, feature::chains);
-  constexpr bool has_counts = has_any(features, feature::counts);
   const auto& steps = *plan.steps();
   for (std::uint32_t first = 0; first < steps.size();) {
     const schema::Chain* stored = has_chains ? steps.Get(first)->chain() : nullptr;
@@ -83,13 +90,9 @@ inline std::uint32_t run_steps(const schema::Plan& plan, KernelTable kernels, co
             (turn < schedule->start() || (turn - schedule->start()) % schedule->period() != 0)) {
           continue;
         }
-        const KernelEntry& kernel = *find_kernel(kernels, step.op_type());
-        const std::uint32_t count = row_count(step, kernel.sweep);
-        Range rows = schedule == nullptr ? Range{0, count} : rows_in_turn(*schedule, turn, count);
-        if (has_counts && step.bound() != 0 && !keep_counted(step, memory, rows)) {
-          return index;
-        }
-        if (!rows.empty() && !run_rows<features>(kernel, {plan, step, memory, options}, rows)) {
+        const Range rows =
+            schedule == nullptr ? Range{0, UINT32_MAX} : rows_in_turn(*schedule, turn, UINT32_MAX);
+        if (!run_within<features>(kernels, {plan, step, memory, options}, rows)) {
           return index;
         }
         if (options.after_step) {
@@ -145,6 +148,23 @@ INGOT_NOINLINE Status bad_length(const schema::Plan& plan, std::uint32_t step) {
                        : "");
 }
 
+/// Why that step failed.
+template <Variants features>
+Status explain(const schema::Plan& plan, std::uint32_t failed) {
+  constexpr bool is_long = has_any(features, feature::long_messages);
+  if constexpr (has_any(features, feature::counts)) {
+    if (plan.steps()->Get(failed)->op_type() == schema::Op::Length) {
+      return bad_length<is_long>(plan, failed);
+    }
+  }
+  if constexpr (has_any(features, feature::float16)) {
+    if (computes_in_float16(plan.steps()->Get(failed)->op_type())) {
+      return overflow<is_long>(plan, failed);
+    }
+  }
+  return bad_index<is_long>(plan, failed);
+}
+
 /// Firmware goes without the code and the messages of the features that it lacks.
 template <Variants features>
 Status execute(const schema::Plan& plan, KernelTable kernels, const Memory& memory,
@@ -157,20 +177,7 @@ Status execute(const schema::Plan& plan, KernelTable kernels, const Memory& memo
     }
   }
   const std::uint32_t failed = run_steps<features>(plan, kernels, memory, options);
-  if (failed == plan.steps()->size()) {
-    return {};
-  }
-  if constexpr (has_any(features, feature::counts)) {
-    if (plan.steps()->Get(failed)->op_type() == schema::Op::Length) {
-      return bad_length<is_long>(plan, failed);
-    }
-  }
-  if constexpr (has_any(features, feature::float16)) {
-    if (computes_in_float16(plan.steps()->Get(failed)->op_type())) {
-      return overflow<is_long>(plan, failed);
-    }
-  }
-  return bad_index<is_long>(plan, failed);
+  return failed == plan.steps()->size() ? Status() : explain<features>(plan, failed);
 }
 
 inline bool falls_back(const schema::Plan& plan, KernelTable kernels, std::size_t index) {

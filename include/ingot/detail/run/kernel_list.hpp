@@ -55,11 +55,19 @@ struct RunnerOf {
   static Status run(const Plan& plan, const Memory& memory, const RunOptions& options) {
     return execute<features>(root_of(plan), Kernels::table(), memory, options);
   }
+  static Status run_piece(const Plan& plan, const Memory& memory, const RunOptions& options,
+                          const internal::Piece& piece) {
+    const schema::Plan& root = root_of(plan);
+    const StepContext context{root, *root.steps()->Get(piece.step), memory, options};
+    return run_within<features>(Kernels::table(), context, {piece.first_row, piece.end_row})
+               ? Status()
+               : explain<features>(root, piece.step);
+  }
   static bool step_falls_back(const Plan& plan, std::size_t step) {
     return falls_back(root_of(plan), Kernels::table(), step);
   }
 
-  static constexpr internal::Runner runner{INGOT_ISA_NAME, run, step_falls_back,
+  static constexpr internal::Runner runner{INGOT_ISA_NAME, run, step_falls_back, run_piece,
                                            has_any(features, feature::state) ? digest_of : nullptr};
 };
 

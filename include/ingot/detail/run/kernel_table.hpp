@@ -8,6 +8,7 @@
 
 namespace ingot::INGOT_DETAIL {
 
+using catalogue::row_count;
 using catalogue::Sweep;
 
 using RunStep = bool (*)(const StepContext&, Range);
@@ -32,14 +33,6 @@ inline const KernelEntry* find_kernel(KernelTable table, schema::Op kind) {
     }
   }
   return nullptr;
-}
-
-/// How many rows a step's work divides into.
-inline std::uint32_t row_count(const schema::Step& step, Sweep sweep) {
-  if (sweep == Sweep::whole) {
-    return 1;
-  }
-  return (sweep == Sweep::input_rows ? step.inputs() : step.outputs())->Get(0)->height();
 }
 
 /// The names of all the kinds take a kilobyte.

@@ -31,11 +31,11 @@ inline std::uint32_t state_count(const schema::Plan& plan) {
 
 class RestingArena {
  public:
-  RestingArena(const schema::Plan& plan, std::byte* base, internal::Digest digest)
-      : plan_(plan), base_(base), digest_(digest) {}
+  RestingArena(const schema::Plan& plan, const Memory& memory, internal::Digest digest)
+      : plan_(plan), memory_(memory), digest_(digest) {}
 
   const schema::Plan& plan() const { return plan_; }
-  std::byte* at(std::uint32_t offset) const { return base_ + offset; }
+  std::byte* at(std::uint32_t offset) const { return address_of(memory_, offset); }
 
   void clear_state() const {
     for (const schema::Port* port : *plan_.inputs()) {
@@ -77,7 +77,7 @@ class RestingArena {
 
   /// So many bytes that belong to no input or output; empty if there are none.
   Range idle_bytes(std::uint32_t count) const {
-    Range gap = next_gap(0, true);
+    Range gap = next_gap(memory_.shared_bytes, true);
     while (!gap.empty() && gap.size() < count) {
       gap = next_gap(gap.end, true);
     }
@@ -100,7 +100,7 @@ class RestingArena {
     };
     do {
       from = gap.begin;
-      gap.end = plan_.arena_bytes();
+      gap.end = end_of_block(plan_, memory_, from);
       avoid(*plan_.inputs());
       if (avoids_outputs) {
         avoid(*plan_.outputs());
@@ -114,7 +114,8 @@ class RestingArena {
   template <class Visit>
   void for_each_witness(Visit visit) const {
     constexpr std::uint32_t reach = 1024;
-    for (Range gap = next_gap(0, false); !gap.empty(); gap = next_gap(gap.end, false)) {
+    for (Range gap = next_gap(memory_.shared_bytes, false); !gap.empty();
+         gap = next_gap(gap.end, false)) {
       if (gap.size() > 2 * reach) {
         visit(Range{gap.begin, gap.begin + reach});
         gap.begin = gap.end - reach;
@@ -124,7 +125,7 @@ class RestingArena {
   }
 
   const schema::Plan& plan_;
-  std::byte* base_;
+  const Memory& memory_;
   internal::Digest digest_;
 };
 

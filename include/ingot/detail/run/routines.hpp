@@ -3,6 +3,7 @@
 // What passes between an interpreter and its kernels, which may be compiled with other flags.
 
 #include <cstddef>
+#include <cstdint>
 
 #include "ingot/detail/steps/context.hpp"
 #include "ingot/plan.hpp"
@@ -13,11 +14,20 @@ namespace ingot::internal {
 /// Folds bytes into a digest.
 using Digest = std::size_t (*)(std::size_t digest, const std::byte* bytes, std::size_t size);
 
+struct Piece {
+  std::uint32_t step;
+  std::uint32_t first_row;
+  std::uint32_t end_row;
+};
+
 /// All that a sound plan takes time for, as compiled for some kernels and one instruction set.
 struct Runner {
   const char* instruction_set;
   Status (*run)(const Plan& plan, const Memory& memory, const RunOptions& options);
   bool (*falls_back)(const Plan& plan, std::size_t step);
+  /// Some rows of one step, for a run in slices.
+  Status (*run_piece)(const Plan& plan, const Memory& memory, const RunOptions& options,
+                      const Piece& piece);
   /// Null where no plan has state.
   Digest digest;
 };

@@ -41,12 +41,12 @@ class StateGuard {
   void reset(const RestingArena& arena) {
     arena.clear_state();
     lost_ = 0;
-    seal(arena);
+    finish(arena);
     is_blank_ = true;
   }
 
   bool is_intact(const RestingArena& arena) const {
-    return !has_state_ || (lost_ == 0 && is_undisturbed(arena));
+    return !has_state_ || (lost_ == 0 && !is_suspended_ && is_undisturbed(arena));
   }
 
   /// Takes the state as it now is for this net's own.
@@ -65,6 +65,25 @@ class StateGuard {
     }
   }
 
+  /// From here to `finish` or `abandon`, a run in slices has the state, and no other run may.
+  void suspend(const RestingArena& arena) {
+    seal(arena);
+    is_suspended_ = true;
+  }
+  bool is_suspended() const { return is_suspended_; }
+
+  void finish(const RestingArena& arena) {
+    is_suspended_ = false;
+    seal(arena);
+  }
+
+  /// The state stays lost if the run had begun to update it.
+  void abandon(const RestingArena& arena) {
+    if (is_suspended() && (!has_state_ || arena.state_digest() == digest_)) {
+      finish(arena);
+    }
+  }
+
   /// The caller is about to learn where some state lies.
   void lend(const RestingArena& arena) {
     if (is_undisturbed(arena)) {
@@ -78,7 +97,7 @@ class StateGuard {
              const void* values) {
     // The last bit stands for all further states, and only `reset` clears it.
     constexpr std::uint32_t last = 31;
-    if (!is_undisturbed(arena)) {
+    if (is_suspended() || !is_undisturbed(arena)) {
       const std::uint32_t count = state_count(arena.plan());
       lost_ = count > last ? ~std::uint32_t{0} : (std::uint32_t{1} << count) - 1;
     }
@@ -86,7 +105,7 @@ class StateGuard {
       lost_ &= ~(std::uint32_t{1} << bit);
     }
     std::memmove(place.data(), values, place.size());
-    seal(arena);
+    finish(arena);
   }
 
  private:
@@ -124,6 +143,7 @@ class StateGuard {
   bool has_seal_ = false;
   bool is_lent_ = false;
   bool is_blank_ = false;
+  bool is_suspended_ = false;
 };
 
 /// In place of `StateGuard` where no plan can have state, so that none of it is linked.
@@ -132,6 +152,10 @@ struct NoState {
   void reset(const RestingArena& /*arena*/) {}
   bool is_intact(const RestingArena& /*arena*/) const { return true; }
   void seal(const RestingArena& /*arena*/) {}
+  void suspend(const RestingArena& /*arena*/) {}
+  bool is_suspended() const { return true; }
+  void finish(const RestingArena& /*arena*/) {}
+  void abandon(const RestingArena& /*arena*/) {}
   void lend(const RestingArena& /*arena*/) {}
   void write(const RestingArena& /*arena*/, std::size_t /*index*/, Span<std::byte> /*place*/,
              const void* /*values*/) {}
@@ -144,8 +168,8 @@ INGOT_NOINLINE inline Error unexpected_state() {
 
 INGOT_NOINLINE inline Status lost_state() {
   return Error(ErrorCode::lost_state)
-         << "the state was overwritten, as by another net in this arena; give a net with state an "
-            "arena of its own, or reset its state";
+         << "the state was overwritten, as by another net in this arena or by an unfinished run; "
+            "compile with --state-apart, or reset the state";
 }
 
 }  // namespace ingot::INGOT_DETAIL

@@ -19,7 +19,7 @@ struct ScheduledStep {
   bool finishes_in(std::uint32_t turns) const {
     const schema::Schedule* schedule = step.schedule();
     return schedule != nullptr && schedule->period() != 0 && schedule->lag() < schedule->rows() &&
-           kernel.sweep != Sweep::whole && rows_done(*schedule, turns, rows) == rows;
+           kernel.sweep < Sweep::time && rows_done(*schedule, turns, rows) == rows;
   }
 
   std::uint32_t rows_written(const schema::Operand& output, std::uint32_t turns) const {

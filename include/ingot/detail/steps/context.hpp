@@ -6,27 +6,10 @@
 #include <cstdint>
 
 #include "ingot/detail/base/image.hpp"
-#include "ingot/detail/format/ports.hpp"
+#include "ingot/detail/steps/memory.hpp"
 #include "ingot/run_options.hpp"
 
-namespace ingot::internal {
-
-/// The memory that the caller has lent.
-struct Memory {
-  /// A frame has one for each plane. If its second is null, its planes follow one another.
-  struct External {
-    const std::byte* data;
-    std::size_t row_stride;
-  };
-  std::byte* arena;
-  External external[detail::max_external_inputs];
-};
-
-}  // namespace ingot::internal
-
 namespace ingot::INGOT_DETAIL {
-
-using internal::Memory;
 
 struct StepContext {
   const schema::Plan& plan;
@@ -50,7 +33,7 @@ struct StepContext {
     const schema::Scratch* own = step.scratch();
     return own == nullptr
                ? nullptr
-               : reinterpret_cast<T*>(memory.arena + own->offset() + thread * own->bytes());
+               : reinterpret_cast<T*>(address_of(memory, own->offset()) + thread * own->bytes());
   }
   INGOT_NOINLINE Span<std::byte> whole_scratch() const {
     return {scratch<std::byte>(), scratch_bytes(step)};
@@ -67,7 +50,7 @@ struct StepContext {
         std::size_t{operand.width()} * operand.pixel_stride() * size_of(operand.type());
     const std::byte* base = nullptr;
     if (operand.space() == schema::Space::Arena) {
-      base = memory.arena + operand.offset();
+      base = address_of(memory, operand.offset());
     } else if (operand.space() == schema::Space::Constants) {
       base = reinterpret_cast<const std::byte*>(plan.constants()->data()) + operand.offset();
     } else {

@@ -31,23 +31,27 @@ struct Step<schema::Op::Recurrent> : StepDefaults {
            checked_product({batch, gates}) <= scratch_bytes(operands.step) / sizeof(float);
   }
 
-  static bool run(const StepContext& context, Range /*rows*/) {
+  static bool run(const StepContext& context, Range rows) {
     const auto& recurrent = context.parameters<schema::Recurrent>();
     const Image projected = context.input(0);
     const Image hidden = context.output(0);
     const float* fourth = context.input(3).row<float>(0);
     auto* cell = context.output(1).row<float>(0);
+    const auto time_of = [&](std::uint32_t count) {
+      return recurrent.reverse() ? hidden.height - 1 - count : count;
+    };
     CellStep step{hidden.width,
                   hidden.channels,
                   catalogue::gates_of(recurrent.cell()),
                   context.input(1).row<float>(0),
                   nullptr,
-                  context.input(2).row<float>(0),
+                  rows.begin == 0 ? context.input(2).row<float>(0)
+                                  : hidden.row<float>(time_of(rows.begin - 1)),
                   nullptr,
                   context.scratch<float>(),
                   context.plan.pipeline()};
-    for (std::uint32_t count = 0; count < hidden.height; ++count) {
-      const std::uint32_t time = recurrent.reverse() ? hidden.height - 1 - count : count;
+    for (std::uint32_t count = rows.begin; count < rows.end; ++count) {
+      const std::uint32_t time = time_of(count);
       step.projected = projected.row<float>(time);
       step.hidden = hidden.row<float>(time);
       switch (recurrent.cell()) {

@@ -30,18 +30,20 @@ class Int16Cells {
         cell_(hidden_ + units_),
         factors_(reinterpret_cast<std::int16_t*>(is_lstm() ? cell_ + units_ : cell_)) {}
 
-  void run() const {
-    std::fill_n(hidden_, is_lstm() ? 2 * units_ : units_, 0);
-    add(context_.input(2), 0, *layer_.hidden(), {0, size_}, hidden_);
-    if (is_lstm()) {
-      add(context_.input(3), 0, *layer_.cell_state(), {0, size_}, cell_);
+  void run(Range rows) const {
+    if (rows.begin == 0) {
+      std::fill_n(hidden_, is_lstm() ? 2 * units_ : units_, 0);
+      add(context_.input(2), 0, *layer_.hidden(), {0, size_}, hidden_);
+      if (is_lstm()) {
+        add(context_.input(3), 0, *layer_.cell_state(), {0, size_}, cell_);
+      }
     }
-    for (std::uint32_t count = 0; count < output_.height; ++count) {
+    for (std::uint32_t count = rows.begin; count < rows.end; ++count) {
       const std::uint32_t time = layer_.reverse() ? output_.height - 1 - count : count;
       advance(time);
       store(hidden_, *layer_.hidden_output(), output_, time);
     }
-    if (is_lstm()) {
+    if (is_lstm() && rows.end == output_.height) {
       store(cell_, *layer_.cell_output(), context_.output(1), 0);
     }
   }
@@ -269,8 +271,8 @@ struct Step<schema::Op::Int16Recurrent> : PackedStep<Int16Family, schema::Int16R
            is_sound(layer.hidden_output()->requantise(), hidden.type());
   }
 
-  static bool run(const StepContext& context, Range /*rows*/) {
-    Int16Cells(context).run();
+  static bool run(const StepContext& context, Range rows) {
+    Int16Cells(context).run(rows);
     return true;
   }
 };
