@@ -6,15 +6,31 @@ from pathlib import Path
 
 import pytest
 
+from platforms.measure.cortex_m import require_self_contained
 from platforms.measure.reference import host_outputs, seeded_inputs
-from platforms.measure.trial import BUILD, call
+from platforms.measure.trial import BUILD, ROOT, call
 
 BUDGETS = Path(__file__).with_name("budgets.json")
+BOARD = ROOT / "platforms/cortex-m"
 
 
 def compile_plan(words, plan, *options):
     call(BUILD / "ingot", "compile", *words, *options, "-o", plan)
     return plan, json.loads(call(BUILD / "ingot", "inspect", plan, "--json"))
+
+
+def run_firmware(*sources, flags="-mcpu=cortex-m4 -mfloat-abi=hard -Os", board="mps2-an386"):
+    """Builds a program with one command, from the folder `out`. Its main() must return 0."""
+    command = (
+        f"arm-none-eabi-g++ {flags} -Wall -Wextra -Werror -fno-exceptions -ffunction-sections"
+        " -Wl,--gc-sections --specs=nano.specs -nostartfiles -o image.elf"
+        f" -DBOARD_{board.upper().replace('-', '_')} -I out"
+    )
+    layout = "-L", BOARD, "-T", BOARD / f"boards/{board}.ld"
+    call(*command.split(), *BOARD.glob("*.cpp"), *sources, *layout)
+    require_self_contained(Path("image.elf"))
+    emulator = f"qemu-system-arm -M {board} -nic none -display none -monitor none -serial null"
+    call(*emulator.split(), "-semihosting", "-kernel", "image.elf")
 
 
 class Case:

@@ -3,13 +3,10 @@
 from pathlib import Path
 
 import pytest
-from cases import Case
+from cases import Case, run_firmware
 from networks import cameras, keyword_spotter
 
-from platforms.measure.cortex_m import require_self_contained
-from platforms.measure.trial import ROOT, call
-
-BOARD = ROOT / "platforms/cortex-m"
+from platforms.measure.trial import call
 
 PROGRAM = """
 #include <string.h>
@@ -50,16 +47,7 @@ def test_one_command_builds_firmware_in_c(ingot, tmp_path, target, board, flags)
     ingot.call("export", case.plan(target)[0], "-o", "out", "--name", "spotter")
     arrays = (",".join(map(str, values)) for values in (case.inputs, case.outputs))
     Path("main.c").write_text(PROGRAM % tuple(arrays))
-    command = (
-        f"arm-none-eabi-g++ {flags} -Wall -Wextra -Werror -fno-exceptions -ffunction-sections"
-        " -Wl,--gc-sections --specs=nano.specs -nostartfiles -o image.elf"
-        f" -DBOARD_{board.upper().replace('-', '_')} -I out out/spotter.cpp -x c main.c -x none"
-    )
-    layout = "-L", BOARD, "-T", BOARD / f"boards/{board}.ld"
-    call(*command.split(), *BOARD.glob("*.cpp"), *layout)
-    require_self_contained(Path("image.elf"))
-    emulator = f"qemu-system-arm -M {board} -nic none -display none -monitor none -serial null"
-    call(*emulator.split(), "-semihosting", "-kernel", "image.elf")
+    run_firmware("out/spotter.cpp", "-xc", "main.c", flags=flags, board=board)
 
 
 CAMERA_PROGRAM = """

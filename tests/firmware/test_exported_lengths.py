@@ -4,11 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
-from platforms.measure.cortex_m import require_self_contained
-from platforms.measure.trial import ROOT, call
-
-BOARD = ROOT / "platforms/cortex-m"
+from cases import run_firmware
 
 IN_C = """
 #include <string.h>
@@ -73,13 +69,4 @@ def test_an_output_has_its_true_length(ingot, save_model, language, program):
     plan = ingot.compile(model, "--target=cortex-m4", "--max-length=2")
     ingot.call("export", plan, "-o", "out", "--name", "finder")
     Path("main").write_text(program)
-    command = (
-        "arm-none-eabi-g++ -mcpu=cortex-m4 -mfloat-abi=hard -Os -Wall -Wextra -Werror"
-        " -fno-exceptions -ffunction-sections -Wl,--gc-sections --specs=nano.specs -nostartfiles"
-        f" -o image.elf -DBOARD_MPS2_AN386 -I out out/finder.cpp -x {language} main -x none"
-    )
-    layout = "-L", BOARD, "-T", BOARD / "boards/mps2-an386.ld"
-    call(*command.split(), *BOARD.glob("*.cpp"), *layout)
-    require_self_contained(Path("image.elf"))
-    emulator = "qemu-system-arm -M mps2-an386 -nic none -display none -monitor none -serial null"
-    call(*emulator.split(), "-semihosting", "-kernel", "image.elf")
+    run_firmware("out/finder.cpp", "-x", language, "main")

@@ -331,6 +331,12 @@ def recipes(side):
     net = Net(side)
     total = net.Add(net.input(5), net.input(5))
     yield "state", net.model([total, net.Neg(total)]), f"--state x1={total}"
+    regions = "--region fast=128 --region slow=1M --state-apart"
+    yield "state_apart", net.model([total, net.Neg(total)]), f"--state x1={total} {regions}"
+    for name, camera in {"rows": "", "camera": "--camera rgb565:12x9"}.items():
+        net = Net(side)
+        options = f"--frame --camera-rows {camera} {regions}"
+        yield f"pushed_{name}", net.model([net.Neg(net.planes())]), options
     for schedule in ("speed", "shared_rings", "frame"):
         net = Net(2 * side, int8=True)
         model = net.model([net.last(wide_convolutions(net))])

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <deque>
 #include <fstream>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "ingot/detail/format/schema.hpp"
 #include "ingot/detail/run/resting_arena.hpp"
 #include "ingot/detail/run/state_guard.hpp"
+#include "ingot/run.hpp"
 #include "ingot/thread_pool.hpp"
 
 namespace ingot::fuzz {
@@ -122,7 +124,8 @@ class Trial {
         allow(port->offset(), detail::bytes_of(*port));
       }
     }
-    const detail::RestingArena resting(root, arena_.data(), detail::digest_of);
+    const detail::Memory memory{{{arena_.data(), UINT32_MAX}}};
+    const detail::RestingArena resting(root, memory, detail::digest_of);
     const detail::Range seal = resting.idle_bytes(sizeof(detail::StateGuard::Seal));
     allow(seal.begin, seal.size());
   }
@@ -139,6 +142,29 @@ class Trial {
   std::vector<std::size_t> turns_;
   std::vector<std::byte> copy_;
 };
+
+/// In regions that the sanitizer keeps apart, and in slices, with any frame pushed in pieces. Few
+/// kinds of step are enough, since none knows of either.
+void run_as_on_a_board(const AlignedBytes& bytes, const Plan& plan) {
+  using Few = Kernels<Kernel::Copy, Kernel::Unary, Kernel::Binary, Kernel::Convert, Kernel::Lookup,
+                      Kernel::ReadRows, Kernel::CameraRows>;
+  std::deque<AlignedBytes> blocks;
+  std::vector<Region> regions;
+  for (std::size_t index = 0; index < plan.region_count(); ++index) {
+    regions.push_back({plan.region(index).name, blocks.emplace_back(plan.region(index).bytes)});
+  }
+  Result<Interpreter<Few>> net = Interpreter<Few>::open_in_regions(bytes, regions);
+  if (!net) {
+    return;
+  }
+  const AlignedBytes piece(6);
+  constexpr std::size_t work = 50;
+  Run run(*net);
+  Result<Progress> progress = run.resume(work);
+  while (progress && *progress != Progress::done) {
+    progress = *progress == Progress::paused ? run.resume(work) : run.push_rows(piece, work);
+  }
+}
 
 }  // namespace
 
@@ -161,6 +187,7 @@ bool try_plan(const AlignedBytes& bytes) {
     }
   };
   static const std::vector<std::string> instruction_sets = engine::instruction_sets();
+  run_as_on_a_board(bytes, *plan);
   Trial trial(*plan, detail::checksum(bytes) >> 8U);
   return trial.run(instruction_sets.back(), in_turn) &&
          std::all_of(instruction_sets.begin(), instruction_sets.end(),
