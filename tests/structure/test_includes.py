@@ -34,6 +34,8 @@ LAYERS = {
         "options. camera. frame. ports.",
         "import/common/ import/import.hpp",
         "import/onnx/",
+        "import/tflite/",
+        "import/read_model. import/import.cpp",
         "optimise/",
         "quantise/",
         "stream/",

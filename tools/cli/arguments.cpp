@@ -116,13 +116,13 @@ void add_compile_flags(CLI::App& command, CompileFlags& flags) {
 }
 
 void declare(CLI::App& command, CompileArguments& arguments) {
-  command.add_option("MODEL", arguments.model, "An ONNX file")->required();
+  command.add_option("MODEL", arguments.model, "An ONNX or TFLite file")->required();
   command.add_option("-o", arguments.plan, "The plan to write")->type_name("PLAN")->required();
   add_compile_flags(command, arguments.flags);
 }
 
 void declare(CLI::App& command, InspectArguments& arguments) {
-  command.add_option("FILE", arguments.file, "A plan, or an ONNX file");
+  command.add_option("FILE", arguments.file, "A plan, or an ONNX or TFLite file");
   CLI::Option* json = command.add_flag("--json", arguments.json, "Print JSON");
   CLI::Option* html = command
                           .add_flag("--html", arguments.html,
@@ -147,7 +147,7 @@ void declare(CLI::App& command, InspectArguments& arguments) {
       ->type_name("PAGE")
       ->needs(html);
   add_instruction_set(command, arguments.instruction_set);
-  add_compile_flags(*command.add_option_group("For an ONNX file"), arguments.flags);
+  add_compile_flags(*command.add_option_group("For a model"), arguments.flags);
 }
 
 void declare(CLI::App& command, VerifyArguments& arguments) {
@@ -202,10 +202,11 @@ void declare(CLI::App& command, ExportArguments& arguments) {
 }  // namespace
 
 void dispatch(int count, const char* const* words) {
-  CLI::App app("Compiles ONNX models to plans for small devices, and tries the plans.", "ingot");
-  add_command(app, "compile", declare, compile, "Turn an ONNX model into a plan");
+  CLI::App app("Compiles ONNX and TFLite models to plans for small devices, and tries the plans.",
+               "ingot");
+  add_command(app, "compile", declare, compile, "Turn an ONNX or TFLite model into a plan");
   add_run_and_bench(app);
-  add_command(app, "inspect", declare, inspect, "Describe a plan or an ONNX model");
+  add_command(app, "inspect", declare, inspect, "Describe a plan or a model");
   add_command(app, "verify", declare, verify, "Compile and check cases in ONNX's test layout");
   add_command(app, "export", declare, export_plan,
               "Write a plan as a folder of sources for firmware");

@@ -12,7 +12,7 @@
 #include "cli/calibration.hpp"
 #include "cli/values.hpp"
 #include "compiler/camera.hpp"
-#include "compiler/import/onnx/file/read_model.hpp"
+#include "compiler/import/read_model.hpp"
 #include "files/file.hpp"
 #include "files/npy.hpp"
 #include "files/samples.hpp"

@@ -25,11 +25,14 @@ configure_file(host.cpp.in host.cpp @ONLY)
 
 # As for plan.fbs, but kept apart from the headers that are installed and exported.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS write/report.fbs)
-execute_process(COMMAND ${INGOT_FLATC} --cpp --scoped-enums -o ${generated}/fresh
-                        ${CMAKE_CURRENT_SOURCE_DIR}/write/report.fbs
-                COMMAND_ERROR_IS_FATAL ANY)
-ingot_copy_privately(${generated}/fresh/report_generated.h ${generated}/report_generated.h)
+foreach(schema write/report.fbs import/tflite/tflite.fbs)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
+  execute_process(COMMAND ${INGOT_FLATC} --cpp --scoped-enums -o ${generated}/fresh
+                          ${CMAKE_CURRENT_SOURCE_DIR}/${schema}
+                  COMMAND_ERROR_IS_FATAL ANY)
+  cmake_path(GET schema STEM name)
+  ingot_copy_privately(${generated}/fresh/${name}_generated.h ${generated}/${name}_generated.h)
+endforeach()
 
 # From a graph of primitives to a plan; it needs neither protobuf nor ONNX.
 ingot_compiler_library(ingot_back_end ${back_end} ${CMAKE_CURRENT_BINARY_DIR}/host.cpp)
@@ -38,5 +41,9 @@ target_include_directories(ingot_back_end SYSTEM PRIVATE ${generated})
 
 ingot_compiler_library(ingot_compiler ${front_end})
 target_link_libraries(ingot_compiler PUBLIC ingot_back_end PRIVATE onnx_proto protobuf::libprotobuf)
+# The options of TFLite's custom operators are FlexBuffers, which the interpreter does not stage.
+cmake_path(GET INGOT_FLATBUFFERS_DIR PARENT_PATH flatbuffers_root)
+target_include_directories(ingot_compiler SYSTEM PRIVATE ${generated} ${flatbuffers_root})
+target_compile_definitions(ingot_compiler PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
 # Import spends its time in protobuf and in folding; a lower level here halves the build.
 target_compile_options(ingot_compiler PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

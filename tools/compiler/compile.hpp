@@ -30,7 +30,7 @@ struct Compiled {
 
 /// Each of these throws `Refusal`. For a file, its message starts with the file's name.
 Compiled compile_file(const std::filesystem::path& model, const Options& options);
-/// A serialised ModelProto, which cannot refer to external data.
+/// A TFLite file, or a serialised ModelProto, which cannot refer to external data.
 Compiled compile_bytes(std::string_view model, const Options& options);
 Compiled compile_model(importer::ModelFile model, const Options& options);
 Compiled compile_graph(Graph graph, const Options& options);

@@ -2,7 +2,7 @@
 
 #include "compiler/compile.hpp"
 #include "compiler/import/import.hpp"
-#include "compiler/import/onnx/file/read_model.hpp"
+#include "compiler/import/read_model.hpp"
 
 namespace ingot::compiler {
 

@@ -18,6 +18,8 @@ inline constexpr std::int64_t file_bytes = 2048 * mebibyte - 1;
 inline constexpr std::size_t file_nodes = 500'000;
 /// All sparse tensors of a file, once they are dense.
 inline constexpr std::int64_t sparse_bytes = 128 * mebibyte;
+/// The tensors and names of a TFLite file, which may share their bytes, get this much on top.
+inline constexpr std::int64_t decoded_per_file_byte = 8;
 inline constexpr std::size_t equation_letters = 1000;
 
 // Tensors.

@@ -19,7 +19,7 @@
 
 #include "compiler/camera.hpp"
 #include "compiler/compile.hpp"
-#include "compiler/import/onnx/file/read_model.hpp"
+#include "compiler/import/read_model.hpp"
 #include "compiler/write/stored_report.hpp"
 #include "engine/fallback.hpp"
 #include "engine/feeds.hpp"

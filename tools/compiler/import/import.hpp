@@ -16,9 +16,9 @@ namespace importer {
 struct Model;
 }
 
-/// Reads an ONNX model into primitives, applying the options `shapes`, `constants`, `outputs` and
-/// `strict`. The graph's ports have the model's names, order, types and layouts. Throws `Refusal`,
-/// whose message names the node but not the file.
+/// Reads an ONNX or TFLite model into primitives, applying the options `shapes`, `constants`,
+/// `outputs` and `strict`. The graph's ports have the model's names, order, types and layouts.
+/// Throws `Refusal`, whose message names the node but not the file.
 Graph import_file(const std::filesystem::path& model, const Options& options);
 Graph import_bytes(std::string_view model, const Options& options);
 Graph import_model(importer::Model model, const Options& options);
@@ -47,7 +47,7 @@ struct ModelDescription {
   std::string obstacles;
 };
 
-/// Throws `Refusal`, without the file's name, only if the file cannot be read as ONNX at all.
+/// Throws `Refusal`, without the file's name, only if the file cannot be read as a model at all.
 ModelDescription describe_model(const std::filesystem::path& model, const Options& options);
 
 /// A serialised TensorProto, in its stored type. Throws `Refusal`, without the file's name.

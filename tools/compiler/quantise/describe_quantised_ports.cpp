@@ -23,8 +23,8 @@ void describe_quantised_ports(Graph& graph) {
   }
   for (auto* ports : {&graph.inputs, &graph.outputs}) {
     for (Port& port : *ports) {
-      // A frame takes bytes whatever they mean.
-      if (port.is_frame) {
+      // A frame takes bytes whatever they mean, and a file may have described a port itself.
+      if (port.is_frame || port.quantisation.scale != 0) {
         continue;
       }
       port.quantisation = meanings[origins[port.tensor]];

@@ -38,7 +38,6 @@ constexpr Format formats[] = {
     {0, "\x80\x03", "", "a Python pickle", from_source},
     {0, "\x80\x04", "", "a Python pickle", from_source},
     {0, "\x80\x05", "", "a Python pickle", from_source},
-    {4, "TFL3", "", "a TensorFlow Lite (TFLite) model", "converting it with tf2onnx --tflite"},
     {4, "ORTM", "", "an ONNX Runtime .ort file", "the .onnx file that it was made from"},
     {4, "ET12", "", "an ExecuTorch program", from_pytorch},
     {8, "INGT", "", "an Ingot plan, which is already compiled", "ingot run"},
@@ -89,7 +88,7 @@ std::optional<std::string> match(const Format (&table)[Count], std::string_view 
     if (head.size() >= format.offset &&
         head.substr(format.offset, format.magic.size()) == format.magic &&
         head.find(format.word) != std::string_view::npos) {
-      return fmt::format("this is {}, not an ONNX model file{}{}", format.name,
+      return fmt::format("this is {}, not an ONNX or TFLite model file{}{}", format.name,
                          format.advice.empty() ? "" : "\n  try: ", format.advice);
     }
   }
@@ -158,7 +157,7 @@ std::string identify(std::string_view head, std::int64_t size) {
   }
   const auto end = end_of_graph(head);
   if (!end) {
-    return "this is not an ONNX model: it holds no graph";
+    return "this is not an ONNX or TFLite model: it holds no graph";
   }
   if (*end > static_cast<std::uint64_t>(size)) {
     return fmt::format(

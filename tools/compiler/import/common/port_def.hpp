@@ -6,10 +6,11 @@
 #include <vector>
 
 #include "compiler/graph/array.hpp"
+#include "compiler/graph/ops.hpp"
 
 namespace ingot::compiler::importer {
 
-/// A size as declared: a number, a name, or neither.
+/// A size as declared: a number, a name, or neither. With both, the number is only a default.
 struct Dimension {
   std::optional<std::int64_t> size;
   std::string symbol;
@@ -23,6 +24,12 @@ struct PortDef {
   /// Empty where the file does not say.
   std::string type_name;
   std::optional<std::vector<Dimension>> shape;
+  /// What its integers stand for, where the file says so apart from its nodes.
+  Quantisation quantisation = {};
+  /// What nodes call it, where `name` is empty or not its alone.
+  std::string alias = {};
+
+  const std::string& tensor_name() const { return alias.empty() ? name : alias; }
 
   /// "[batch, 3, 224, 224]", or "unknown".
   std::string shape_text() const;

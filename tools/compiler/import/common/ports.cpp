@@ -38,9 +38,12 @@ Value add_input(const PortDef& input, const Shape& shape, const Options& options
     check_shape(shape);
     const auto constant = options.constants.find(input.name);
     const Type type = input.type.value_or(Type::Float32);
-    return constant == options.constants.end()
-               ? builder.input(input.name, type, shape)
-               : fixed_input(constant->second, type, shape, builder);
+    if (constant != options.constants.end()) {
+      return fixed_input(constant->second, type, shape, builder);
+    }
+    const Value value = builder.input(input.name, type, shape);
+    builder.graph().inputs.back().quantisation = input.quantisation;
+    return value;
   } catch (const Refusal& refusal) {
     refuse("input {}: {}", quote(input.name), refusal.what());
   }
@@ -134,6 +137,9 @@ void add_output(const PortDef& output, Value value, Type type, const Options& op
   }
   value.builder().set_name(output.name);
   value.builder().output(output.name, convert(value, output_type(output, type, notes)));
+  if (output.type == type) {
+    value.builder().graph().outputs.back().quantisation = output.quantisation;
+  }
 }
 
 }  // namespace ingot::compiler::importer

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "compiler/graph/expressions.hpp"
+#include "compiler/import/onnx/registry.hpp"
 #include "compiler/import/onnx/walker.hpp"
 #include "compiler/limits.hpp"
 
@@ -61,7 +62,7 @@ Item Call::item(std::size_t index) const {
 }
 
 std::string Call::input_label(std::size_t index) const {
-  return index < input_count() && !node().inputs[index].empty()
+  return index < input_count() && !node().inputs[index].empty() && node().whole == nullptr
              ? "its input " + quote(node().inputs[index])
              : fmt::format("its input number {}", index + 1);
 }
@@ -74,7 +75,10 @@ Value Call::input(std::size_t index) const {
 }
 
 Value Call::input_of_rank(std::size_t index, int least_rank, int most_rank) const {
-  const Value x = input(index);
+  return of_rank(input(index), index, least_rank, most_rank);
+}
+
+Value Call::of_rank(Value x, std::size_t index, int least_rank, int most_rank) const {
   if (x.rank() < least_rank || x.rank() > most_rank) {
     const char* bound = x.rank() < least_rank ? "at least " : "at most ";
     refuse("{} has shape {}, but must have {}{} axes", input_label(index), to_string(x.shape()),
@@ -292,7 +296,7 @@ void Call::set_output(std::size_t index, const Bounded& x) {
 }
 
 std::optional<std::int64_t> Call::max_length() const {
-  return walker_.max_lengths.of(node());
+  return walker_.max_lengths.of(node().in_file());
 }
 
 void Call::repair(const std::string& text) const {
@@ -323,8 +327,32 @@ Items Call::run(const GraphDef& graph, const Items& inputs) const {
   return outputs;
 }
 
+Items Call::apply(std::string_view type, const Items& inputs,
+                  const std::vector<Attribute>& attributes, std::size_t outputs) const {
+  NodeDef part{node().name, std::string(standard_domain), std::string(type)};
+  part.inputs.assign(inputs.size(), part.type);
+  part.outputs.assign(outputs, part.type);
+  part.whole = &node().in_file();
+  if (const std::string reason = why_unsupported(part, {{part.domain, newest_opset}});
+      !reason.empty()) {
+    refuse("{}", reason);
+  }
+  Attributes by_name;
+  for (const Attribute& each : attributes) {
+    by_name[each.name] = &each;
+  }
+  const Visit visit{&part, inputs};
+  Call call(walker_, visit, by_name, scope_, newest_opset);
+  walker_.dispatch(call, *find_operator(part));
+  return call.outputs();
+}
+
+Variables& Call::variables() const {
+  return walker_.variables;
+}
+
 void Call::refuse_data_dependent(Value cause, const std::string& message) const {
-  walker_.unwind_to(node());
+  walker_.unwind_to(node().in_file());
   throw DataDependent(message, cause.id());
 }
 

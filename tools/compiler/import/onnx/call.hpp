@@ -13,6 +13,7 @@
 
 namespace ingot::compiler::importer {
 
+class Variables;
 class Walker;
 struct Scope;
 struct Visit;
@@ -49,6 +50,8 @@ class Call {
   Value input_of_rank(std::size_t index, int rank) const {
     return input_of_rank(index, rank, rank);
   }
+  /// The same check, of a value that stands for that input.
+  Value of_rank(Value x, std::size_t index, int least_rank, int most_rank) const;
   /// All of them, of which there is at least one.
   Values inputs() const;
 
@@ -111,6 +114,10 @@ class Call {
 
   /// Evaluates a subgraph, which can read the names around this node.
   Items run(const GraphDef& graph, const Items& inputs) const;
+  /// One of ONNX's operators at its newest opset, as a part of this node.
+  Items apply(std::string_view type, const Items& inputs, const std::vector<Attribute>& attributes,
+              std::size_t outputs) const;
+  Variables& variables() const;
   /// Refuses because of values that only a run would have. This may follow a caught refusal.
   [[noreturn]] void refuse_data_dependent(Value cause, const std::string& message) const;
 

@@ -91,7 +91,7 @@ std::string cut_before(const GraphDef& graph, const Nodes& order,
                        const std::set<const NodeDef*>& blocked) {
   std::unordered_set<std::string_view> inputs;
   for (const PortDef& input : graph.inputs) {
-    inputs.insert(input.name);
+    inputs.insert(input.tensor_name());
   }
   std::unordered_set<std::string_view> computed;
   std::unordered_set<std::string_view> lost;
@@ -112,12 +112,12 @@ std::string cut_before(const GraphDef& graph, const Nodes& order,
       lost.insert(node->outputs.begin(), node->outputs.end());
       std::for_each(names.begin(), names.end(), keep);
     } else if ((reads(inputs) || reads(computed)) && node->type != "Shape" &&
-               node->type != "Size") {
+               node->type != "Size" && node->type != "SHAPE") {
       computed.insert(node->outputs.begin(), node->outputs.end());
     }
   }
   for (const PortDef& output : graph.outputs) {
-    keep(output.name);
+    keep(output.tensor_name());
   }
   return flags.empty() ? ""
                        : fmt::format(

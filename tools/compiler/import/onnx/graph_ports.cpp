@@ -48,7 +48,8 @@ void choose_outputs(GraphDef& graph, const std::vector<std::string>& names) {
       return !name.empty() && std::count(node.outputs.begin(), node.outputs.end(), name) != 0;
     };
     if (std::none_of(graph.nodes.begin(), graph.nodes.end(), writes) &&
-        find_port(graph.inputs, name) == nullptr && !is_initializer(graph, name)) {
+        find_port(graph.outputs, name) == nullptr && find_port(graph.inputs, name) == nullptr &&
+        !is_initializer(graph, name)) {
       for (const NodeDef& node : graph.nodes) {
         if (node.name == name && !node.outputs.empty()) {
           refuse("--output names {}, which is a node and not a tensor\n  try: --output {}",

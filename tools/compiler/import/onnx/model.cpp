@@ -26,7 +26,10 @@ std::string name_of_code(std::int64_t code) {
 }
 
 std::optional<Type> type_from_code(std::int64_t code) {
-  const std::string name = name_of_code(code);
+  return type_named(name_of_code(code));
+}
+
+std::optional<Type> type_named(std::string_view name) {
   for (const Type type : every_type()) {
     if (name == name_of(type)) {
       return type;

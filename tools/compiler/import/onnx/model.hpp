@@ -1,9 +1,11 @@
 #pragma once
 
-// An ONNX file as plain structs, so that only file/ needs protobuf's headers.
+// An ONNX file as plain structs, so that only file/ needs protobuf's headers. A TFLite file is read
+// into the same structs, with foreign nodes.
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -24,6 +26,7 @@ inline constexpr std::string_view microsoft_domain = "com.microsoft";
 
 /// The type for one of ONNX's TensorProto.DataType numbers, if a plan can hold it.
 std::optional<Type> type_from_code(std::int64_t code);
+std::optional<Type> type_named(std::string_view name);
 std::string name_of_code(std::int64_t code);
 /// Refuses a type that a plan cannot hold.
 Type supported_type(std::int64_t code);
@@ -77,6 +80,17 @@ struct Attribute {
 /// The attributes of one node by name, with references resolved.
 using Attributes = std::map<std::string_view, const Attribute*>;
 
+class Call;
+
+/// How a node of another format is read, in place of a row of ONNX's tables.
+struct ForeignOperator {
+  std::function<void(Call&)> handler;
+  /// Why there is no handler.
+  std::string obstacle;
+  /// It changes a variable, and so runs even if nothing reads its outputs.
+  bool has_effects = false;
+};
+
 struct NodeDef {
   std::string name;
   std::string domain;
@@ -88,12 +102,17 @@ struct NodeDef {
   std::vector<Attribute> attributes;
   /// The names that its subgraphs read from the graphs around them.
   std::vector<std::string> captures;
+  std::shared_ptr<const ForeignOperator> foreign;
+  /// For a node that a handler makes, the file's node of which it is a part.
+  const NodeDef* whole = nullptr;
+
+  const NodeDef& in_file() const { return whole != nullptr ? *whole : *this; }
 
   /// "Conv", or "com.microsoft:FusedConv".
   std::string qualified_type() const;
   /// "Conv 'stem'"; a node without a name goes by its first output.
   std::string label() const;
-  Notes::Subject subject() const { return {this, type, label()}; }
+  Notes::Subject subject() const { return {&in_file(), in_file().type, in_file().label()}; }
 };
 
 struct GraphDef {

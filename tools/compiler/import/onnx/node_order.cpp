@@ -17,7 +17,7 @@ using Sources = std::vector<std::vector<std::size_t>>;
 Producers find_producers(const GraphDef& graph) {
   std::unordered_set<std::string_view> given;
   for (const PortDef& input : graph.inputs) {
-    given.insert(input.name);
+    given.insert(input.tensor_name());
   }
   for (const auto& initializer : graph.initializers) {
     given.insert(initializer->name);
@@ -58,8 +58,13 @@ std::vector<bool> find_needed(const GraphDef& graph, const Producers& producers,
                               const Sources& sources) {
   std::vector<std::size_t> pending;
   for (const PortDef& output : graph.outputs) {
-    if (const auto found = producers.find(output.name); found != producers.end()) {
+    if (const auto found = producers.find(output.tensor_name()); found != producers.end()) {
       pending.push_back(found->second);
+    }
+  }
+  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
+    if (const auto& foreign = graph.nodes[index].foreign; foreign && foreign->has_effects) {
+      pending.push_back(index);
     }
   }
   std::vector<bool> needed(graph.nodes.size());

@@ -90,6 +90,9 @@ int opset_for(const NodeDef& node, const Opsets& opsets) {
 }
 
 std::string why_unsupported(const NodeDef& node, const Opsets& opsets) {
+  if (node.foreign) {
+    return node.foreign->obstacle;
+  }
   const Operator* entry = find_operator(node);
   if (entry == nullptr) {
     return why_unknown(node);

@@ -84,14 +84,14 @@ Items Walker::run_body(const GraphDef& graph, const Items& inputs, Scope scope) 
     scope.stored[initializer->name] = initializer.get();
   }
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    scope.items[graph.inputs[index].name] = inputs[index];
+    scope.items[graph.inputs[index].tensor_name()] = inputs[index];
   }
   for (const NodeDef* node : order_of(graph).nodes) {
     run_node(*node, scope);
   }
   Items outputs;
   for (const PortDef& output : graph.outputs) {
-    outputs.push_back(look_up(output.name, scope));
+    outputs.push_back(look_up(output.tensor_name(), scope));
   }
   return outputs;
 }
@@ -118,12 +118,7 @@ void Walker::run_node(const NodeDef& node, Scope& scope) {
   trail_.pop_back();
 }
 
-Items Walker::run_operator(const Visit& visit, const Attributes& attributes, const Scope& scope) {
-  const NodeDef& node = *visit.node;
-  if (const std::string reason = why_unsupported(node, *scope.opsets); !reason.empty()) {
-    refuse("{}", reason);
-  }
-  const Operator& entry = *find_operator(node);
+int Walker::checked_opset(const NodeDef& node, const Operator& entry, const Scope& scope) {
   const int opset = opset_for(node, *scope.opsets);
   if (opset < entry.opsets.first) {
     notes_.repair(fmt::format("read it as opset {} defines it; the file's opset {} lacks it",
@@ -132,10 +127,10 @@ Items Walker::run_operator(const Visit& visit, const Attributes& attributes, con
   } else if (opset > entry.opsets.last) {
     notes_.repair("read it as it was defined before ONNX withdrew it", node.subject());
   }
-  builder_.set_name(node.name.empty() && !node.outputs.empty() ? node.outputs.front() : node.name);
-  const std::size_t first_new_node = builder_.graph().nodes.size();
-  Call call(*this, visit, attributes, scope,
-            std::clamp(opset, entry.opsets.first, entry.opsets.last));
+  return std::clamp(opset, entry.opsets.first, entry.opsets.last);
+}
+
+void Walker::dispatch(Call& call, const Operator& entry) {
   if (run_with_lengths(call, entry)) {
     has_lengths_ = true;
   } else {
@@ -144,11 +139,31 @@ Items Walker::run_operator(const Visit& visit, const Attributes& attributes, con
   if (has_lengths_) {
     fix_proved_outputs(call);
   }
+}
+
+Items Walker::run_operator(const Visit& visit, const Attributes& attributes, const Scope& scope) {
+  const NodeDef& node = *visit.node;
+  if (const std::string reason = why_unsupported(node, *scope.opsets); !reason.empty()) {
+    refuse("{}", reason);
+  }
+  const Operator* entry = node.foreign ? nullptr : find_operator(node);
+  const int opset = entry != nullptr ? checked_opset(node, *entry, scope) : newest_opset;
+  builder_.set_name(node.name.empty() && !node.outputs.empty() ? node.outputs.front() : node.name);
+  const std::size_t first_new_node = builder_.graph().nodes.size();
+  Call call(*this, visit, attributes, scope, opset);
+  if (entry != nullptr) {
+    dispatch(call, *entry);
+  } else {
+    node.foreign->handler(call);
+  }
   const bool has_subgraph = std::any_of(attributes.begin(), attributes.end(), [](const auto& each) {
     return each.second->graph != nullptr;
   });
   if (!has_subgraph) {
-    order_new_nodes(builder_.graph(), first_new_node, tensors_of(call.outputs()));
+    std::vector<TensorId> results = tensors_of(call.outputs());
+    const std::vector<TensorId> assigned = variables.take_assigned();
+    results.insert(results.end(), assigned.begin(), assigned.end());
+    order_new_nodes(builder_.graph(), first_new_node, results);
     builder_.symbols().forget_nodes(first_new_node);
   }
   if (computes_in_float64(builder_.graph(), first_new_node, visit.inputs)) {

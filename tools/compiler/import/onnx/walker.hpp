@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/import/common/notes.hpp"
+#include "compiler/import/common/variables.hpp"
 #include "compiler/import/onnx/item.hpp"
 #include "compiler/import/onnx/lengths/max_lengths.hpp"
 #include "compiler/import/onnx/model.hpp"
@@ -14,6 +15,8 @@
 #include "compiler/refusal.hpp"
 
 namespace ingot::compiler::importer {
+
+struct Operator;
 
 /// The node is sound, but no plan can hold it, so it may help to end the graph before it.
 class OutOfReach : public Refusal {
@@ -58,7 +61,11 @@ class Walker {
   /// `outer` is null for the main graph.
   Items run(const GraphDef& graph, const Items& inputs, const Scope* outer);
 
+  /// Runs the handler of one of ONNX's operators, on fixed or counted tensors.
+  void dispatch(Call& call, const Operator& entry);
+
   MaxLengths max_lengths;
+  Variables variables;
 
   const Model& model() const { return model_; }
   Builder& builder() const { return builder_; }
@@ -78,6 +85,7 @@ class Walker {
   Items run_body(const GraphDef& graph, const Items& inputs, Scope scope);
   void run_node(const NodeDef& node, Scope& scope);
   Items run_operator(const Visit& visit, const Attributes& attributes, const Scope& scope);
+  int checked_opset(const NodeDef& node, const Operator& entry, const Scope& scope);
   Items run_function(const FunctionDef& function, Items inputs, Attributes arguments);
   Item look_up(std::string_view name, const Scope& scope);
   const NodeOrder& order_of(const GraphDef& graph);

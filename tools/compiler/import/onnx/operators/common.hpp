@@ -78,6 +78,11 @@ inline Value take_elements(Value x, Value indices, int axis) {
 /// Indices as Int64, with negative ones counted back from `size`.
 Value wrapped_indices(Value indices, Value size);
 
+/// Notes that a vector with a scale for each element names some other axis for them.
+inline void repair_axis_of_vector(const Call& call, std::int64_t axis) {
+  call.repair(fmt::format("read quantisation axis {} of a vector as 0, its only axis", axis));
+}
+
 /// Gives the values one type, as PyTorch would have. Having to is a repair.
 Values with_common_type(const Call& call, Values values);
 

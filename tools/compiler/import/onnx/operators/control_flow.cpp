@@ -1,5 +1,7 @@
 // A plan has no jumps: branches are chosen or both computed, and loops are unrolled.
 
+#include "compiler/import/onnx/operators/control_flow.hpp"
+
 #include <algorithm>
 #include <optional>
 
@@ -8,30 +10,6 @@
 
 namespace ingot::compiler::importer {
 namespace {
-
-/// A Bool of rank 0.
-Value as_condition(const Item& item) {
-  expect_count(item.tensor().count(), 1, "a condition");
-  return reshape(convert(item.value, Type::Bool), {});
-}
-
-bool is_known_as(Value condition, bool truth) {
-  return condition.is_constant() && (condition.integers().front() != 0) == truth;
-}
-
-Items choose(Value condition, const Items& then, const Items& otherwise) {
-  expect_count(otherwise.size(), length(then), "one list of results");
-  Items chosen = then;
-  for (std::size_t index = 0; index < chosen.size(); ++index) {
-    const Bounded a = then[index].bounded();
-    const Bounded b = otherwise[index].bounded();
-    if (!a.is_counted() && !b.is_counted() && a.rows.count() != 0 && b.rows.count() != 0) {
-      expect_shape(b.rows, a.rows.shape(), "one result");
-    }
-    chosen[index] = then[index].with(lengths::chosen(condition, a, b));
-  }
-  return chosen;
-}
 
 void set_outputs(Call& call, const Items& items) {
   if (items.size() < call.output_count()) {
@@ -42,31 +20,8 @@ void set_outputs(Call& call, const Items& items) {
   }
 }
 
-/// A subgraph whose results count only where the condition holds, so that it must not fail
-/// elsewhere.
-Items run_if(const Call& call, Value condition, const GraphDef& graph, const Items& inputs) {
-  const Builder::Guard guard(condition);
-  return call.run(graph, inputs);
-}
-
 void branch(Call& call) {
-  const Value condition = as_condition(call.item(0));
-  const GraphDef& then = call.graph("then_branch");
-  const GraphDef& otherwise = call.graph("else_branch");
-  if (condition.is_constant()) {
-    set_outputs(call, call.run(is_known_as(condition, true) ? then : otherwise, {}));
-    return;
-  }
-  try {
-    const Items first = run_if(call, condition, then, {});
-    set_outputs(call, choose(condition, first, run_if(call, negation(condition), otherwise, {})));
-  } catch (const Refusal& refusal) {
-    call.refuse_data_dependent(
-        condition, fmt::format("its condition depends on the data, and its branches cannot both be "
-                               "computed: {}",
-                               refusal.what()));
-  }
-  call.note("its condition depends on the data, so every run computes both branches");
+  set_outputs(call, run_either(call, {}));
 }
 
 /// The values that a body gives in each turn, to be stacked at the end.
@@ -272,6 +227,57 @@ void sequence_map(Call& call) {
 }
 
 }  // namespace
+
+Value as_condition(const Item& item) {
+  expect_count(item.tensor().count(), 1, "a condition");
+  return reshape(convert(item.value, Type::Bool), {});
+}
+
+bool is_known_as(Value condition, bool truth) {
+  return condition.is_constant() && (condition.integers().front() != 0) == truth;
+}
+
+Items choose(Value condition, const Items& then, const Items& otherwise) {
+  expect_count(otherwise.size(), length(then), "one list of results");
+  Items chosen = then;
+  for (std::size_t index = 0; index < chosen.size(); ++index) {
+    const Bounded a = then[index].bounded();
+    const Bounded b = otherwise[index].bounded();
+    if (!a.is_counted() && !b.is_counted() && a.rows.id() == b.rows.id()) {
+      continue;
+    }
+    if (!a.is_counted() && !b.is_counted() && a.rows.count() != 0 && b.rows.count() != 0) {
+      expect_shape(b.rows, a.rows.shape(), "one result");
+    }
+    chosen[index] = then[index].with(lengths::chosen(condition, a, b));
+  }
+  return chosen;
+}
+
+Items run_if(const Call& call, Value condition, const GraphDef& graph, const Items& inputs) {
+  const Builder::Guard guard(condition);
+  return call.run(graph, inputs);
+}
+
+Items run_either(const Call& call, const Items& inputs) {
+  const Value condition = as_condition(call.item(0));
+  const GraphDef& then = call.graph("then_branch");
+  const GraphDef& otherwise = call.graph("else_branch");
+  if (condition.is_constant()) {
+    return call.run(is_known_as(condition, true) ? then : otherwise, inputs);
+  }
+  try {
+    const Items first = run_if(call, condition, then, inputs);
+    Items chosen = choose(condition, first, run_if(call, negation(condition), otherwise, inputs));
+    call.note("its condition depends on the data, so every run computes both branches");
+    return chosen;
+  } catch (const Refusal& refusal) {
+    call.refuse_data_dependent(
+        condition, fmt::format("its condition depends on the data, and its branches cannot both be "
+                               "computed: {}",
+                               refusal.what()));
+  }
+}
 
 Family control_flow_operators() {
   return {"Control flow",

@@ -33,6 +33,10 @@ Value spread(const Call& call, Value parameter, Value x, std::int64_t axis) {
   }
   const std::int64_t block = call.integer("block_size", 0);
   if (block <= 0) {
+    if (x.rank() == 1 && parameter.shape() == x.shape() && axis > 0) {
+      repair_axis_of_vector(call, axis);
+      return parameter;
+    }
     return fitted(parameter.rank() == 1 ? along(parameter, normalise_axis(axis, x.rank()), x.rank())
                                         : parameter,
                   x, "a scale or zero point");

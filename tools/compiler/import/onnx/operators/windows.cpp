@@ -48,6 +48,12 @@ Windows stated_windows(const Call& call, const Shape& kernel, std::int64_t least
   return windows;
 }
 
+std::int64_t same_padding(const WindowAxis& window, std::int64_t size) {
+  const std::int64_t reach =
+      (ceil_divide(size, window.stride) - 1) * window.stride + window.extent();
+  return std::max<std::int64_t>(reach - size, 0);
+}
+
 Windows padded_windows(const Call& call, const Shape& kernel, const Shape& image) {
   const Windows stated = stated_windows(call, kernel);
   const std::string_view mode = auto_pad(call);
@@ -57,9 +63,7 @@ Windows padded_windows(const Call& call, const Shape& kernel, const Shape& image
   }
   for (std::size_t axis = 0; axis < windows.size(); ++axis) {
     WindowAxis& window = windows[axis];
-    const std::int64_t reach =
-        (ceil_divide(image[axis], window.stride) - 1) * window.stride + window.extent();
-    const std::int64_t total = mode == "VALID" ? 0 : std::max<std::int64_t>(reach - image[axis], 0);
+    const std::int64_t total = mode == "VALID" ? 0 : same_padding(window, image[axis]);
     window.before = mode == "SAME_LOWER" ? total - total / 2 : total / 2;
     window.after = total - window.before;
   }

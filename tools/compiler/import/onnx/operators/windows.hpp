@@ -22,6 +22,8 @@ Shape per_axis(const Call& call, std::string_view name, std::size_t axes, std::i
 Windows stated_windows(const Call& call, const Shape& kernel, std::int64_t least_pad = 0);
 /// The same with auto_pad applied, for an image of these spatial sizes.
 Windows padded_windows(const Call& call, const Shape& kernel, const Shape& image);
+/// The padding, at both ends together, that leaves an output for every stride of an axis.
+std::int64_t same_padding(const WindowAxis& window, std::int64_t size);
 /// Refuses a window that is larger than the padded image.
 void check_windows_fit(const Windows& windows, const Shape& image);
 

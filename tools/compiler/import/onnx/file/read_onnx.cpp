@@ -1,4 +1,4 @@
-#include "compiler/import/onnx/file/read_model.hpp"
+#include "compiler/import/onnx/file/read_onnx.hpp"
 
 #include <google/protobuf/unknown_field_set.h>
 #include <onnx/onnx_pb.h>
@@ -285,7 +285,7 @@ bool is_model(const onnx::ModelProto& proto) {
 
 }  // namespace
 
-ModelFile read_model_file(const std::filesystem::path& path) {
+ModelFile read_onnx_file(const std::filesystem::path& path) {
   std::ifstream file = open_file(path);
   onnx::ModelProto proto;
   if (!proto.ParseFromIstream(&file) || !is_model(proto)) {
@@ -302,7 +302,7 @@ ModelFile read_model_file(const std::filesystem::path& path) {
   return read;
 }
 
-ModelFile read_model_bytes(std::string_view bytes) {
+ModelFile read_onnx_bytes(std::string_view bytes) {
   const auto size = static_cast<std::int64_t>(bytes.size());
   check_file_size(size);
   onnx::ModelProto proto;

@@ -8,7 +8,7 @@
 namespace ingot::compiler::importer {
 
 /// These refuse what is not an ONNX model, and say what it is instead.
-ModelFile read_model_file(const std::filesystem::path& path);
-ModelFile read_model_bytes(std::string_view bytes);
+ModelFile read_onnx_file(const std::filesystem::path& path);
+ModelFile read_onnx_bytes(std::string_view bytes);
 
 }  // namespace ingot::compiler::importer

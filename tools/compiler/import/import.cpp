@@ -3,9 +3,9 @@
 #include "compiler/import/common/canonical_order.hpp"
 #include "compiler/import/common/ports.hpp"
 #include "compiler/import/onnx/diagnosis.hpp"
-#include "compiler/import/onnx/file/read_model.hpp"
 #include "compiler/import/onnx/graph_ports.hpp"
 #include "compiler/import/onnx/walker.hpp"
+#include "compiler/import/read_model.hpp"
 
 namespace ingot::compiler {
 
@@ -28,6 +28,7 @@ Graph import_model(Model model, const Options& options) {
   } catch (const Refusal& refusal) {
     refuse("{}", diagnose(model, walker, refusal));
   }
+  walker.variables.keep_for_next_run();
   walker.max_lengths.require_used(notes);
   remove_dead_nodes(graph);
   walker.max_lengths.advise(graph, notes);
