@@ -61,6 +61,7 @@ template <class KernelList = AllKernels>
 class Interpreter {
   template <class Bytes>
   static constexpr bool is_linked = std::is_same_v<Bytes, typename KernelList::LinkedPlan>;
+  static constexpr bool has_counts = KernelList::has_counts;
 
  public:
   /// Only to assign to: any other use stops the program.

@@ -30,11 +30,11 @@ def flash_bytes(image: Path) -> int:
 class Firmware:
     """A plan, exported to a folder where programs are then linked with it and run."""
 
-    def __init__(self, target: str, plan: Path, folder: Path) -> None:
+    def __init__(self, target: str, plan: Path, folder: Path, name: str = "model") -> None:
         self.commands = build(target, "ingot_board") / "platforms/cortex-m"
         self.folder = folder
         self.plan_bytes = plan.stat().st_size
-        call(BUILD / "ingot", "export", plan, "-o", folder, "--name=model", "--model-only")
+        call(BUILD / "ingot", "export", plan, "-o", folder, f"--name={name}", "--model-only")
 
     def call(self, command: str, *words: str | Path) -> str:
         start = (self.commands / f"{command}.txt").read_text().splitlines()

@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "ingot/detail/format/softmax.hpp"
 #include "steps/int8.hpp"
 #include "steps/windows.hpp"
 
@@ -212,6 +213,16 @@ TEST_CASE("int8 softmax") {
     rig.check([&](Writer& writer) {
       return schema::CreateInt8SoftmaxDirect(writer, &exponentials, unit, INT8_MIN);
     });
+  }
+}
+
+TEST_CASE("a softmax's weights are the powers of its ratio") {
+  for (const double scale : {1e-6, 0.004, 0.1, 3.0, 20.0}) {
+    const auto ratio = static_cast<std::uint32_t>(std::exp(-scale) * 0x1p32);
+    for (std::uint32_t below = 0; below <= UINT8_MAX; ++below) {
+      const double exact = std::exp(-scale * below) * 0x1p24;
+      CHECK(std::abs(detail::softmax_weight(ratio, below) - exact) <= 3);
+    }
   }
 }
 

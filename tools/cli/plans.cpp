@@ -5,6 +5,7 @@
 
 #include "compiler/refusal.hpp"
 #include "engine/fallback.hpp"
+#include "ingot/detail/format/macs.hpp"
 #include "ingot/detail/run/resting_arena.hpp"
 
 namespace ingot::cli {
@@ -163,7 +164,7 @@ std::vector<StepSummary> summarise_steps(const engine::Session& session, Kernels
     }
     summaries.push_back(
         {EnumNameOp(step->op_type()), detail_of(*step), detail::text_of(step->name()),
-         copy_of(*step->inputs()), copy_of(*step->outputs()), step->macs(),
+         copy_of(*step->inputs()), copy_of(*step->outputs()), detail::macs_of(*step),
          index < chain_end ? std::optional(chain_start) : std::nullopt,
          kernels == Kernels::in_use ? session.falls_back(index)
                                     : engine::falls_back_on_target(session.plan(), index)});
@@ -177,7 +178,7 @@ std::vector<StepSummary> summarise_steps(const engine::Session& session, Kernels
 std::uint64_t total_macs(const Plan& plan) {
   std::uint64_t macs = 0;
   for (const schema::Step* step : *detail::root_of(plan).steps()) {
-    macs += step->macs();
+    macs += detail::macs_of(*step);
   }
   return macs;
 }

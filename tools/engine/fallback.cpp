@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ingot/detail/catalogue/lookup.hpp"
+#include "ingot/detail/format/macs.hpp"
 
 namespace ingot::engine {
 namespace {
@@ -36,7 +37,7 @@ std::string share_of_steps(const Plan& plan, Condition condition) {
   double macs = 0;
   double all_macs = 0;
   for (std::size_t index = 0; index < plan.step_count(); ++index) {
-    const auto own = static_cast<double>(step_of(plan, index).macs());
+    const auto own = static_cast<double>(detail::macs_of(step_of(plan, index)));
     all_macs += own;
     if (condition(index)) {
       ++steps;

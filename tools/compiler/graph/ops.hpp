@@ -320,9 +320,9 @@ struct Int8Resize {
   std::int32_t zero_point = 0;
   Requantisation output;
 };
-/// Along the last axis. An input that is d below the largest weighs exponentials[d].
+/// Along the last axis. An input that is d below the largest weighs `softmax_weight(ratio, d)`.
 struct Int8Softmax {
-  std::vector<std::uint32_t> exponentials;
+  std::uint32_t ratio = 1;
   Quantisation to;
 };
 

@@ -2,6 +2,7 @@
 
 #include "compiler/graph/fixed_point.hpp"
 #include "compiler/lower/lowering.hpp"
+#include "ingot/detail/format/softmax.hpp"
 
 namespace ingot::compiler {
 namespace {
@@ -73,10 +74,22 @@ void lower_node(Lowering& lowering, const op::Softmax& softmax) {
 void lower_node(Lowering& lowering, const op::Int8Softmax& softmax) {
   Step& step = add_step_over_channels(lowering);
   step.works_in_place = true;
-  step.parameters = [softmax](Writer& writer) {
+  // A table is quicker, but would be much of a tiny plan.
+  constexpr std::int64_t few_elements = 32;
+  const bool has_table = step.outputs.front().bytes() > few_elements || !lowering.program.is_tiny();
+  std::vector<std::uint32_t> exponentials;
+  for (std::uint32_t below = 0; has_table && below <= UINT8_MAX; ++below) {
+    if (const std::uint32_t weight = detail::softmax_weight(softmax.ratio, below); weight != 0) {
+      exponentials.resize(below + 1);
+      exponentials[below] = weight;
+    }
+  }
+  step.least_version = has_table ? 1 : 6;
+  step.parameters = [=](Writer& writer) {
     const auto unit = static_cast<std::uint64_t>(0x1p40 / softmax.to.scale);
-    return schema::CreateInt8SoftmaxDirect(writer, &softmax.exponentials, unit,
-                                           static_cast<std::int8_t>(softmax.to.zero_point));
+    return schema::CreateInt8SoftmaxDirect(writer, &exponentials, unit,
+                                           static_cast<std::int8_t>(softmax.to.zero_point),
+                                           has_table ? 0 : softmax.ratio);
   };
 }
 

@@ -165,6 +165,19 @@ struct Program {
     return std::max<std::int64_t>(target->memory.alignment, detail::scratch_alignment);
   }
 
+  /// Whether it is for a Cortex-M, with so few weights that all else is much of its flash.
+  bool is_tiny() const {
+    constexpr std::int64_t tiny_bytes = 2048;
+    if (!target->is_microcontroller() || target->instruction_set == "portable") {
+      return false;
+    }
+    std::int64_t bytes = 0;
+    for (auto buffer = buffers.begin(); buffer != buffers.end() && bytes < tiny_bytes; ++buffer) {
+      bytes += buffer->space == schema::Space::Constants ? buffer->bytes : 0;
+    }
+    return bytes < tiny_bytes;
+  }
+
   BufferId add(Buffer buffer) {
     buffers.push_back(std::move(buffer));
     return buffers.size() - 1;

@@ -105,18 +105,10 @@ class Selector {
     if (!x || softmax.log || is_clamped || rounding_.to.scale < 0x1p-20F) {
       return {};
     }
-    std::vector<float> exponents(256);
-    for (std::size_t below = 0; below < exponents.size(); ++below) {
-      exponents[below] = -x->meaning.scale * static_cast<float>(below);
-    }
-    op::Int8Softmax integer{{}, rounding_.to};
-    const Value powers = unary(UnaryFunction::Exp, rewriter_.builder().constant({256}, exponents));
-    for (const float power : powers.floats()) {
-      if (const auto weight = static_cast<std::uint32_t>(std::lround(power * 0x1p24F));
-          weight != 0) {
-        integer.exponentials.push_back(weight);
-      }
-    }
+    const Value exponent = rewriter_.builder().constant({1}, std::vector{-x->meaning.scale});
+    const double ratio = 0x1p32 * double{unary(UnaryFunction::Exp, exponent).floats()[0]};
+    const op::Int8Softmax integer{static_cast<std::uint32_t>(std::clamp(ratio, 1.0, 0x1p32 - 1)),
+                                  rounding_.to};
     return redo(node_, integer, {x->bytes});
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -65,16 +66,34 @@ class SharedParameters {
   std::map<std::pair<schema::Op, std::string_view>, flatbuffers::Offset<void>> written_;
 };
 
+/// Equal lists of operands are stored once.
+class SharedOperands {
+ public:
+  using Stored = flatbuffers::Offset<flatbuffers::Vector<const schema::Operand*>>;
+
+  Stored write(Writer& writer, const std::vector<schema::Operand>& operands) {
+    const auto* first = reinterpret_cast<const char*>(operands.data());
+    Stored& offset = written_[{first, first + operands.size() * sizeof(schema::Operand)}];
+    if (offset.IsNull()) {
+      offset = writer.CreateVectorOfStructs(operands);
+    }
+    return offset;
+  }
+
+ private:
+  std::map<std::string, Stored> written_;
+};
+
 auto write_step(Writer& writer, const Program& program, const Step& step,
-                flatbuffers::Offset<void> parameters) {
+                flatbuffers::Offset<void> parameters, SharedOperands& operands, bool is_tiny) {
   std::vector<schema::Operand> read = operands_of(program, step.inputs);
   std::uint32_t count = 0;
   if (step.bound != 0) {
     count = read.back().offset();
     read.pop_back();
   }
-  const auto inputs = writer.CreateVectorOfStructs(read);
-  const auto outputs = writer.CreateVectorOfStructs(operands_of(program, step.outputs));
+  const auto inputs = operands.write(writer, read);
+  const auto outputs = operands.write(writer, operands_of(program, step.outputs));
   const std::string_view name = stored_name(step.name);
   const auto text = writer.CreateSharedString(name.data(), name.size());
   std::optional<schema::Scratch> scratch;
@@ -82,16 +101,18 @@ auto write_step(Writer& writer, const Program& program, const Step& step,
     const Buffer& buffer = program.buffers[*step.scratch];
     scratch.emplace(buffer.offset, buffer.bytes / program.threads);
   }
+  // `macs_of` works these out again.
+  const std::int64_t macs = is_tiny && step.kind() == schema::Op::Int8Conv ? 0 : step.macs;
   return schema::CreateStep(writer, step.kind(), parameters, inputs, outputs, text,
                             pointer_to(scratch), pointer_to(step.schedule), pointer_to(step.chain),
-                            step.grain, step.macs, step.bound, count);
+                            step.grain, macs, step.bound, count);
 }
 
 auto write_ports(Writer& writer, const Program& program, const std::vector<ProgramPort>& ports) {
   std::vector<flatbuffers::Offset<schema::Port>> written;
   std::uint32_t externals = 0;
   for (const ProgramPort& port : ports) {
-    const auto name = writer.CreateString(port.name);
+    const auto name = writer.CreateSharedString(port.name);
     const auto shape =
         writer.CreateVector(std::vector<std::uint32_t>(port.shape.begin(), port.shape.end()));
     flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> initial;
@@ -202,8 +223,11 @@ AlignedBytes write_plan(Program program, const CalibrationReport& report) {
   std::vector<flatbuffers::Offset<schema::Step>> written;
   written.reserve(program.steps.size());
   SharedParameters parameters;
+  SharedOperands operands;
+  const bool is_tiny = program.is_tiny();
   for (const Step& step : program.steps) {
-    written.push_back(write_step(writer, program, step, parameters.write(writer, step)));
+    written.push_back(
+        write_step(writer, program, step, parameters.write(writer, step), operands, is_tiny));
   }
   const auto steps = writer.CreateVector(written);
   const auto inputs = write_ports(writer, program, program.inputs);
@@ -212,8 +236,9 @@ AlignedBytes write_plan(Program program, const CalibrationReport& report) {
   // The full list is for the compiler's user; flash keeps the first few.
   constexpr std::size_t most_notes = 16;
   program.notes.resize(std::min(program.notes.size(), most_notes));
-  const auto notes = writer.CreateVectorOfStrings(program.notes);
-  const auto nested_report = write_report(writer, program, totalled(report));
+  const auto notes = program.notes.empty() ? 0 : writer.CreateVectorOfStrings(program.notes);
+  const auto nested_report =
+      write_report(writer, program, is_tiny ? std::nullopt : totalled(report));
   const auto regions = write_regions(writer, program);
   schema::FinishSizePrefixedPlanBuffer(
       writer, schema::CreatePlan(writer, least_version(program), target, program.arena_bytes,

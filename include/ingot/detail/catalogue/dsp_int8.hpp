@@ -132,6 +132,20 @@ struct DspInt8 : CortexMInt8<DspInt8> {
         {padded_to(window.y().size(), cell_rows), window.x().size() + columns, 8});
   }
 
+  /// Whether every window is one row or one column, of whole panels, with its taps evenly spaced in
+  /// the input.
+  static bool reads_lines(const schema::Window& window, const Image& input, const Image& output) {
+    constexpr std::uint32_t most_pixels = 4;
+    const auto is_inside = [](const Axis& axis, std::uint32_t outputs, std::uint32_t inputs) {
+      return axis.pad() == 0 && position(axis, outputs - 1, axis.size() - 1) < inputs;
+    };
+    const bool is_column = window.x().size() == 1 && input.rows_held >= input.height;
+    return output.width <= most_pixels && (is_column || window.y().size() == 1) &&
+           output.channels % strip_lanes == 0 &&
+           is_inside(window.y(), output.height, input.height) &&
+           is_inside(window.x(), output.width, input.width);
+  }
+
   /// Whether the columns of several rows can go through the 3x3 kernel as one stream.
   static bool can_stream(const schema::Window& window) {
     return window.y().size() == 3 && window.x().size() == 3 && window.x().stride() <= 2;

@@ -15,6 +15,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 #include "ingot/detail/catalogue/targets.hpp"
 #include "ingot/detail/format/panels.hpp"
@@ -31,6 +32,11 @@ struct Cores {
 /// Tables of the schema.
 template <class... Parameters>
 struct Kinds {};
+
+template <class Wanted, class... Parameters>
+constexpr bool lists(Kinds<Parameters...> /*kinds*/) {
+  return (std::is_same_v<Wanted, Parameters> || ...);
+}
 
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t group) {
   return (count + group - 1) / group;

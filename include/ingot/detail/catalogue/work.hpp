@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "ingot/detail/catalogue/rows.hpp"
+#include "ingot/detail/format/macs.hpp"
 
 namespace ingot::INGOT_DETAIL::catalogue {
 
@@ -25,7 +26,7 @@ inline std::uint32_t row_count(const schema::Step& step) {
 /// A sound step as rows of equal work: their multiply-accumulates, or else their elements.
 struct Work {
   explicit Work(const schema::Step& step) : multiple(multiple_of(step)), rows(row_count(step)) {
-    const std::uint64_t total = std::max<std::uint64_t>(step.macs(), elements_of(step));
+    const std::uint64_t total = std::max<std::uint64_t>(macs_of(step), elements_of(step));
     constexpr std::uint32_t most = 1U << 29U;
     per_row = static_cast<std::uint32_t>(std::min<std::uint64_t>((total - 1) / rows + 1, most));
   }

@@ -46,17 +46,22 @@ INGOT_NOINLINE inline ingot_status report(ingot_net& net, ErrorCode code, const 
   return report(net, Error(code) << message);
 }
 
-inline ingot_tensor c_tensor(const TensorInfo& info, const std::byte* data) {
-  return {info.name.data(),
-          const_cast<std::byte*>(data),
-          info.bytes,
-          info.row_bytes,
-          info.shape.data(),
-          info.shape.size(),
-          info.scale,
-          info.zero_point,
-          static_cast<std::int32_t>(info.type),
-          info.preserved ? 1 : 0};
+inline ingot_tensor c_tensor(const Ports& ports, std::size_t index, Span<const std::byte> place) {
+  if (index >= ports.size()) {
+    return {};
+  }
+  const schema::Port& port = port_at(ports, index);
+  const auto& shape = *port.shape();
+  return {port.name()->c_str(),
+          const_cast<std::byte*>(place.data()),
+          bytes_of(port),
+          port.row_bytes(),
+          shape.data(),
+          shape.size(),
+          port.scale(),
+          port.zero_point(),
+          static_cast<std::int32_t>(port.type()),
+          port.preserved() ? 1 : 0};
 }
 
 inline Span<std::byte> c_arena(void* arena, std::size_t bytes) {
@@ -92,15 +97,21 @@ class CInterface {
   }
 
   static ingot_tensor input(ingot_net& net, std::size_t index) {
-    return net.is_open == 0
-               ? ingot_tensor{}
-               : c_tensor(in(net).plan().input(index), in(net).input_bytes(index).data());
+    return net.is_open == 0 ? ingot_tensor{}
+                            : c_tensor(*in(net).root().inputs(), index, in(net).input_bytes(index));
   }
 
   static ingot_tensor output(ingot_net& net, std::size_t index) {
-    return net.is_open == 0
-               ? ingot_tensor{}
-               : c_tensor(in(net).output_info(index), in(net).output_bytes(index).data());
+    ingot_tensor tensor =
+        net.is_open == 0 ? ingot_tensor{}
+                         : c_tensor(*in(net).root().outputs(), index, in(net).output_bytes(index));
+    if (Net::has_counts && tensor.name != nullptr) {
+      const TensorInfo last = in(net).output_info(index);
+      tensor.bytes = last.bytes;
+      tensor.shape = last.shape.data();
+      tensor.rank = last.shape.size();
+    }
+    return tensor;
   }
 
   static ingot_status bind_input(ingot_net& net, std::size_t index, const void* data,

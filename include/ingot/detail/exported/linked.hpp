@@ -59,6 +59,9 @@ struct LinkedKernels;
 
 template <bool is_own_build, Variants features, schema::Op... kinds, Variants... variants>
 struct LinkedKernels<is_own_build, features, Use<kinds, variants>...> {
+  static constexpr bool may_fall_back =
+      !is_own_build || (has_any(variants, variant::portable) || ...);
+
   static KernelTable table() {
     static constexpr std::array<KernelEntry, sizeof...(kinds)> entries{
         Use<kinds, (is_own_build ? variants : every_variant)>::entry_to_run()...};

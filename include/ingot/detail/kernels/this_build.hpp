@@ -8,6 +8,7 @@
 
 #include "ingot/detail/catalogue/families.hpp"
 #include "ingot/detail/kernels/isa.hpp"
+#include "ingot/detail/kernels/pruning.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {

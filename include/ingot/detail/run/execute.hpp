@@ -162,6 +162,7 @@ Status explain(const schema::Plan& plan, std::uint32_t failed) {
       return overflow<is_long>(plan, failed);
     }
   }
+  trap_unless(has_any(features, feature::indices));
   return bad_index<is_long>(plan, failed);
 }
 

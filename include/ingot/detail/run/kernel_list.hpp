@@ -64,7 +64,7 @@ struct RunnerOf {
                : explain<features>(root, piece.step);
   }
   static bool step_falls_back(const Plan& plan, std::size_t step) {
-    return falls_back(root_of(plan), Kernels::table(), step);
+    return Kernels::may_fall_back && falls_back(root_of(plan), Kernels::table(), step);
   }
 
   static constexpr internal::Runner runner{INGOT_ISA_NAME, run, step_falls_back, run_piece,
@@ -77,6 +77,7 @@ struct KernelList {
   static constexpr bool keeps_state = true;
   /// Without such steps, nothing is linked for lengths that depend on the data.
   static constexpr bool has_counts = (takes_counts(kinds) || ...);
+  static constexpr bool may_fall_back = true;
   /// It trusts no plan.
   using LinkedPlan = void;
 

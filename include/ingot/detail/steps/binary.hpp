@@ -20,14 +20,19 @@ struct Step<schema::Op::Binary> : StepDefaults {
            operands.output().type() == (is_comparison(function) ? Type::Bool : type);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const schema::BinaryFunction function = context.parameters<schema::Binary>().function();
     return for_each_runs(context, rows, [&](const Runs& runs) {
       const Type type = runs.inputs[0].type;
-      if (!(type == Type::Float32 ? binary_floats : binary_integers)(runs, function)) {
+      bool is_done = false;
+      with_function<variants>(
+          function, type, [&](auto known) { is_done = binary_floats(runs, known); },
+          [&](auto known) { is_done = binary_integers(runs, known); });
+      if (!is_done) {
         runs.each([&](std::size_t run, std::size_t element) {
-          combine_elements(function, type, runs.inputs[0].at(run, element),
-                           runs.inputs[1].at(run, element), runs.output.at(run, element));
+          combine_elements<variants>(function, type, runs.inputs[0].at(run, element),
+                                     runs.inputs[1].at(run, element), runs.output.at(run, element));
         });
       }
     });

@@ -29,6 +29,7 @@ struct Step<schema::Op::Conv> : PackedStep<FloatFamily, schema::Conv> {
            has_sound_filters<schema::Conv>(operands, conv.groups(), depth_of(conv, channels));
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& conv = context.parameters<schema::Conv>();
     Image input = context.input(0);
@@ -44,21 +45,22 @@ struct Step<schema::Op::Conv> : PackedStep<FloatFamily, schema::Conv> {
     if (convolve_small_groups(job, rows)) {
       return true;
     }
-    TiledConvolution<float> tiled(job, conv.block(), context.scratch<float>());
-    switch (FloatFamily::method(conv, context.step)) {
-      case Method::pointwise:
-        tiled.pointwise(rows);
-        break;
-      case Method::windowed:
-        tiled.windowed(rows);
-        break;
-      case Method::widened:
-        tiled.widened(rows);
-        break;
-      case Method::portable:
-        convolve_portably(job, rows);
+    TiledConvolution<float> tiled(job, conv.block(), context.scratch<float>(),
+                                  [](const Gemm& product) { gemm_within<variants>(product); });
+    constexpr Variants all_but_pointwise = variant::windowed | variant::widened | variant::portable;
+    const Method method = has_any(variants, all_but_pointwise)
+                              ? FloatFamily::method(conv, context.step)
+                              : Method::pointwise;
+    if (chooses<variants, variant::pointwise>(method == Method::pointwise)) {
+      tiled.pointwise(rows);
+    } else if (chooses<variants, variant::windowed>(method == Method::windowed)) {
+      tiled.windowed(rows);
+    } else if (chooses<variants, variant::widened>(method == Method::widened)) {
+      tiled.widened(rows);
+    } else if (has_any(variants, variant::portable)) {
+      convolve_portably(job, rows);
     }
-    if (conv.joined() != 1) {
+    if (chooses<variants, variant::joined>(conv.joined() != 1)) {
       JoinedConvolution(job, conv.joined()).mend(rows);
     }
     return true;

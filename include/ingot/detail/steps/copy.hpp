@@ -35,6 +35,7 @@ struct CopyStep : StepDefaults {
   }
 
   /// With a count, the rows are those of the first loop, from its start.
+  template <Variants variants = every_variant>
   static bool run(const StepContext& context, Range rows) {
     const auto& copy = context.parameters<Copy>();
     const auto& loops = *copy.loops();
@@ -64,7 +65,7 @@ struct CopyStep : StepDefaults {
     std::byte* to = context.output().base + copy.to() * element;
     std::ptrdiff_t counters[max_loops] = {};
     for (bool more = true; more;) {
-      copy_pieces(from, to, block);
+      copy_block<variants>(from, to, block);
       more = false;
       for (std::uint32_t index = depth; index != 0 && !more; --index) {
         const CopyLoop loop = loop_at(index - 1);

@@ -19,11 +19,24 @@ struct Step<schema::Op::Depthwise> : PackedStep<FloatFamily, schema::Depthwise> 
            has_sound_filters<schema::Depthwise>(operands, 1, taps);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const std::uint32_t taps = tap_count(*context.parameters<schema::Depthwise>().window());
     const Convolution job = convolution_of<schema::Depthwise>(context, context.input(0), taps);
-    is_tuned(context.step) ? depthwise(FloatFamily(), job, rows) : depthwise_portably(job, rows);
+    runs_tuned<variants>(context.step) ? depthwise_within<variants>(job, rows)
+                                       : depthwise_portably(job, rows);
     return true;
+  }
+
+ private:
+  /// Only the scalar kernels are pruned.
+  template <Variants variants>
+  INGOT_INLINE static void depthwise_within(const Convolution& job, Range rows) {
+    if constexpr (lanes > 1) {
+      depthwise(FloatFamily(), job, rows);
+    } else {
+      depthwise<variants>(AnyFamily(), job, rows);
+    }
   }
 };
 

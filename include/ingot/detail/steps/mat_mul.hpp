@@ -34,6 +34,7 @@ struct Step<schema::Op::MatMul> : StepDefaults {
     return is_matrix_product(operands) && is_float32(operands.output());
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const Image left = context.input(0);
     const Image right = context.input(1);
@@ -51,7 +52,7 @@ struct Step<schema::Op::MatMul> : StepDefaults {
       job.input = left.row<float>(batch);
       job.weights = right.row<float>(batch);
       job.output = output.row<float>(batch);
-      gemm_unpadded(job);
+      gemm_unpadded<variants>(job);
     }
     return true;
   }

@@ -26,10 +26,11 @@ struct Step<schema::Op::Pool> : StepDefaults {
     return is_sound_pool<schema::Pool>(operands) && operands.all(is_float32);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& parameters = context.parameters<schema::Pool>();
-    pool<float>(context.input(0), context.output(), *parameters.window(), parameters.pooling(),
-                rows);
+    pool<float, variants>(context.input(0), context.output(), *parameters.window(),
+                          parameters.pooling(), rows);
     return true;
   }
 };

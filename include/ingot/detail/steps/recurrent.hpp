@@ -31,6 +31,7 @@ struct Step<schema::Op::Recurrent> : StepDefaults {
            checked_product({batch, gates}) <= scratch_bytes(operands.step) / sizeof(float);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& recurrent = context.parameters<schema::Recurrent>();
     const Image projected = context.input(0);
@@ -40,32 +41,30 @@ struct Step<schema::Op::Recurrent> : StepDefaults {
     const auto time_of = [&](std::uint32_t count) {
       return recurrent.reverse() ? hidden.height - 1 - count : count;
     };
-    CellStep step{hidden.width,
-                  hidden.channels,
-                  catalogue::gates_of(recurrent.cell()),
-                  context.input(1).row<float>(0),
-                  nullptr,
-                  rows.begin == 0 ? context.input(2).row<float>(0)
-                                  : hidden.row<float>(time_of(rows.begin - 1)),
-                  nullptr,
-                  context.scratch<float>(),
-                  context.plan.pipeline()};
+    using Cell = schema::Cell;
+    using OwnStep = CellStep<only_of(variants, variant::any_gemm)>;
+    OwnStep step{hidden.width,
+                 hidden.channels,
+                 catalogue::gates_of(recurrent.cell()),
+                 context.input(1).row<float>(0),
+                 nullptr,
+                 rows.begin == 0 ? context.input(2).row<float>(0)
+                                 : hidden.row<float>(time_of(rows.begin - 1)),
+                 nullptr,
+                 context.scratch<float>(),
+                 context.plan.pipeline()};
     for (std::uint32_t count = rows.begin; count < rows.end; ++count) {
       const std::uint32_t time = time_of(count);
       step.projected = projected.row<float>(time);
       step.hidden = hidden.row<float>(time);
-      switch (recurrent.cell()) {
-        case schema::Cell::Rnn:
-          step.rnn();
-          break;
-        case schema::Cell::Gru:
-          step.gru();
-          break;
-        case schema::Cell::GruLinearBeforeReset:
-          step.gru_linear_before_reset(fourth);
-          break;
-        case schema::Cell::Lstm:
-          step.lstm(count == 0 ? fourth : cell, cell);
+      if (is_one_of<variants, Cell::Rnn>(recurrent.cell())) {
+        step.rnn();
+      } else if (is_one_of<variants, Cell::Gru>(recurrent.cell())) {
+        step.gru();
+      } else if (is_one_of<variants, Cell::GruLinearBeforeReset>(recurrent.cell())) {
+        step.gru_linear_before_reset(fourth);
+      } else if (is_one_of<variants, Cell::Lstm>(recurrent.cell())) {
+        step.lstm(count == 0 ? fourth : cell, cell);
       }
       step.previous = step.hidden;
     }

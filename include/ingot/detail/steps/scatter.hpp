@@ -17,6 +17,7 @@ struct Step<schema::Op::Scatter> : StepDefaults {
                                    !is_comparison(scatter.function())));
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range /*rows*/) {
     const auto& scatter = context.parameters<schema::Scatter>();
     const Type type = context.output().type;
@@ -28,7 +29,7 @@ struct Step<schema::Op::Scatter> : StepDefaults {
             return;
           }
           for (std::size_t at = 0; at < elements * element; at += element) {
-            combine_elements(scatter.function(), type, to + at, from + at, to + at);
+            combine_elements<variants>(scatter.function(), type, to + at, from + at, to + at);
           }
         });
   }

@@ -15,15 +15,17 @@ struct Step<schema::Op::Softmax> : StepDefaults {
     return is_one_to_one(operands) && operands.all(is_float32);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
-    const bool is_log = context.parameters<schema::Softmax>().log();
+    const bool is_log = chooses<variants, variant::logarithms, variant::shares>(
+        context.parameters<schema::Softmax>().log());
     const Image input = context.input(0);
     const Image output = context.output();
     const bool joins_pixels = !is_log && output.pixel_stride == output.channels;
     while (!rows.empty()) {
       const Range run = input.unbroken(output.unbroken(rows));
       const std::size_t pixels = std::size_t{run.size()} * input.width;
-      if (joins_pixels && input.channels == 2) {
+      if (chooses<variants, variant::two_classes>(joins_pixels && input.channels == 2)) {
         softmax_of_pairs(input.row<float>(run.begin), input.pixel_stride,
                          output.row<float>(run.begin), pixels);
       } else if (joins_pixels && lanes > 1 && input.channels < lanes) {

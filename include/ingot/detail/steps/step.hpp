@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "ingot/detail/catalogue/variants.hpp"
 #include "ingot/detail/kernels/isa.hpp"
+#include "ingot/detail/kernels/pruning.hpp"
 #include "ingot/detail/steps/context.hpp"
 
 namespace ingot::INGOT_DETAIL {
@@ -119,6 +119,12 @@ template <class Family, class Parameters>
 struct PackedStep {
   static bool is_tuned(const schema::Step& step) {
     return Family::accepts(parameters_of<Parameters>(step), step);
+  }
+
+  /// The same, without asking where the variants tell.
+  template <Variants variants>
+  INGOT_INLINE static bool runs_tuned(const schema::Step& step) {
+    return !has_any(variants, variant::portable) || is_tuned(step);
   }
 };
 

@@ -63,10 +63,13 @@ class WindowRows {
       : job_(job),
         channels_(job.group_channels()),
         first_channel_(group * channels_),
-        length_(job.window.x().size() * channels_) {
-    const Axis& across = job.window.x();
-    if (across.size() == 1 || (across.dilation() == 1 && job.input.pixel_stride == channels_)) {
-      unbroken_ = interior(across, job.input.width, job.output.width);
+        length_(job.window.x().size() * channels_) {}
+
+  /// This must come before `unbroken`.
+  void find_unbroken() {
+    const Axis& across = job_.window.x();
+    if (across.size() == 1 || (across.dilation() == 1 && job_.input.pixel_stride == channels_)) {
+      unbroken_ = interior(across, job_.input.width, job_.output.width);
     }
   }
 

@@ -63,6 +63,7 @@ class Im2colGroup {
   void run_on_copies(Range rows, Span<std::int8_t> scratch) {
     const std::uint32_t step = job_.packing.segment_depth();
     const std::uint32_t most = scratch.size() / step;
+    window_rows_.find_unbroken();
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
       for (std::uint32_t x = 0; x < job_.output.width; x += most) {
         const Range block{x, std::min(x + most, job_.output.width)};
@@ -114,11 +115,12 @@ class Im2colGroup {
   ByteGemm gemm_{};
 };
 
-template <class Loops>
+template <class Loops, Variants variants>
 INGOT_NOINLINE void convolve_by_im2col(const Int8Convolution& job, Range rows) {
   for (std::uint32_t index = 0; index < job.groups; ++index) {
     Im2colGroup<Loops> group(job, index);
-    if (catalogue::reads_in_place(job.is_pointwise, job.input.type == Type::UInt8)) {
+    if (chooses<variants, variant::pointwise, variant::windowed>(
+            catalogue::reads_in_place(job.is_pointwise, job.input.type == Type::UInt8))) {
       group.run_in_place(rows);
     } else {
       group.run_on_copies(rows, job.scratch_as<std::int8_t>());

@@ -97,9 +97,10 @@ INGOT_NOINLINE void run_panels(const Int8Convolution& job, Range rows, const Str
   }
 }
 
-template <class Family, template <bool> class Cells>
+template <class Family, template <bool> class Cells, Variants variants>
 void convolve_by_strips(const Int8Convolution& job, Range rows) {
-  const bool is_3x3 = job.window.x().size() == 3 && job.window.y().size() == 3;
+  const bool is_3x3 = chooses<variants, variant::window_3x3, variant::any_window>(
+      job.window.x().size() == 3 && job.window.y().size() == 3);
   const Span<std::uint32_t> scratch = job.scratch_as<std::uint32_t>();
   const std::uint32_t room = is_3x3 ? Cells<true>::columns_in(job.window, scratch.size())
                                     : Cells<false>::columns_in(job.window, scratch.size());
@@ -108,7 +109,7 @@ void convolve_by_strips(const Int8Convolution& job, Range rows) {
     if (full != 0) {
       run_panels<Family, Cells<true>, true>(job, rows, strip, {0, full}, scratch);
     }
-    if (full != job.output.channels) {
+    if (chooses<variants, variant::any_window>(full != job.output.channels)) {
       run_panels<Family, Cells<false>, false>(job, rows, strip, {full, job.output.channels},
                                               scratch);
     }

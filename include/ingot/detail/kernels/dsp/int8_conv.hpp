@@ -63,6 +63,7 @@ class DspGroup {
   }
 
   /// Computes the leading rows that lie evenly, and returns the first that is left.
+  template <Variants variants>
   std::uint32_t run(Range rows) {
     rows = job_.output.unbroken(job_.is_pointwise ? job_.input.unbroken(rows) : rows);
     const Results results(job_, group_, rows.begin);
@@ -73,9 +74,13 @@ class DspGroup {
       const std::uint32_t y = rows.begin + done / width;
       const std::uint32_t x = done % width;
       const std::uint32_t block =
-          takes_four_ && count - done >= Family::pixels ? Family::pixels : 1;
-      const std::uint32_t inside = job_.is_pointwise ? count - done : inside_from(y, x);
-      const bool gathers = inside < block || !is_dense_;
+          chooses<variants, variant::several_pixels>(takes_four_ && count - done >= Family::pixels)
+              ? Family::pixels
+              : 1;
+      const std::uint32_t inside = chooses<variants, variant::windowed>(!job_.is_pointwise)
+                                       ? inside_from(y, x)
+                                       : count - done;
+      const bool gathers = chooses<variants, variant::windowed>(inside < block || !is_dense_);
       const std::uint32_t blocks = gathers || block == 1 ? 1 : inside / block;
       Widening& widening = gathers ? gathered_ : in_place_;
       if (gathers) {
@@ -87,7 +92,9 @@ class DspGroup {
       gemm_.output_end = gemm_.output + results.bytes;
       if (block == 1) {
         widen_one(widening, patches_);
-        job_.has_paired_bias ? multiply_dense(&gemm_) : multiply_one(&gemm_);
+        chooses<variants, variant::dense, variant::one_pixel>(job_.has_paired_bias)
+            ? multiply_dense(&gemm_)
+            : multiply_one(&gemm_);
       } else {
         multiply_fours(&gemm_, &widening, widen_four, blocks);
       }
@@ -200,13 +207,15 @@ class DspGroup {
 
 }  // namespace cortex_m
 
-INGOT_NOINLINE inline void convolve(catalogue::DspInt8 /*family*/, const Int8Convolution& job,
-                                    Range rows) {
-  const std::uint32_t first = cortex_m::convolve_by_winograd(job, rows);
+template <Variants variants>
+INGOT_NOINLINE void convolve(Pruned<catalogue::DspInt8, variants> /*family*/,
+                             const Int8Convolution& job, Range rows) {
+  const std::uint32_t first =
+      has_any(variants, variant::winograd) ? cortex_m::convolve_by_winograd(job, rows) : rows.begin;
   for (std::uint32_t index = 0; index < job.groups && first != rows.end; ++index) {
     cortex_m::DspGroup group(job, index);
     for (std::uint32_t y = first; y < rows.end;) {
-      y = group.run({y, rows.end});
+      y = group.run<variants>({y, rows.end});
     }
   }
   if (job.requantise != nullptr && cortex_m::is_narrow(Requantiser(*job.requantise))) {

@@ -12,6 +12,7 @@
 #include "ingot/detail/kernels/dsp/instructions.hpp"
 #include "ingot/detail/kernels/dsp/int8_depthwise_3x3.hpp"
 #include "ingot/detail/kernels/dsp/int8_depthwise_line.hpp"
+#include "ingot/status.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
@@ -198,9 +199,11 @@ class DspCells {
 
 }  // namespace cortex_m
 
-INGOT_NOINLINE inline void convolve_depthwise(catalogue::DspInt8 /*family*/,
-                                              const Int8Convolution& job, Range rows) {
-  if (cortex_m::reads_lines(job)) {
+template <Variants variants>
+INGOT_NOINLINE void convolve_depthwise(Pruned<catalogue::DspInt8, variants> /*family*/,
+                                       const Int8Convolution& job, Range rows) {
+  if (chooses<variants, variant::line, variant::window_3x3 | variant::any_window>(
+          catalogue::DspInt8::reads_lines(job.window, job.input, job.output))) {
     cortex_m::convolve_lines(job, rows);
     return;
   }
@@ -208,8 +211,12 @@ INGOT_NOINLINE inline void convolve_depthwise(catalogue::DspInt8 /*family*/,
   const Span<std::uint32_t> scratch = job.scratch_as<std::uint32_t>();
   const std::uint32_t room = DspCells::columns_in(job.window, scratch.size());
   cortex_m::for_each_strip(job, room, [&](const cortex_m::Strip& strip) INGOT_LAMBDA {
-    const Range left{cortex_m::stream_panels(job, rows, strip), job.output.channels};
-    if (!left.empty()) {
+    const Range left{
+        has_any(variants, variant::window_3x3) ? cortex_m::stream_panels(job, rows, strip) : 0,
+        job.output.channels};
+    if constexpr (!has_any(variants, variant::any_window)) {
+      trap_unless(left.empty());
+    } else if (!left.empty()) {
       cortex_m::run_panels<catalogue::DspInt8, DspCells, false>(job, rows, strip, left, scratch);
     }
   });

@@ -14,19 +14,6 @@ namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
 namespace cortex_m {
 
-/// Whether every window is such a line, of whole panels, with its taps evenly spaced in the input.
-inline bool reads_lines(const Int8Convolution& job) {
-  constexpr std::uint32_t most_pixels = 4;
-  const auto is_inside = [](const Axis& axis, std::uint32_t outputs, std::uint32_t inputs) {
-    return axis.pad() == 0 && position(axis, outputs - 1, axis.size() - 1) < inputs;
-  };
-  const bool is_column = job.window.x().size() == 1 && job.input.rows_held >= job.input.height;
-  return job.output.width <= most_pixels && (is_column || job.window.y().size() == 1) &&
-         job.output.channels % strip_lanes == 0 &&
-         is_inside(job.window.y(), job.output.height, job.input.height) &&
-         is_inside(job.window.x(), job.output.width, job.input.width);
-}
-
 /// One output pixel. The loop copies this to the stack, and knows its words by their offsets.
 struct LineLoop {
   std::uint32_t boost;            // 0

@@ -36,9 +36,10 @@ struct HeliumLoops {
 
 }  // namespace cortex_m
 
-INGOT_INLINE void convolve(catalogue::HeliumInt8 /*family*/, const Int8Convolution& job,
-                           Range rows) {
-  cortex_m::convolve_by_im2col<cortex_m::HeliumLoops>(job, rows);
+template <Variants variants>
+INGOT_INLINE void convolve(Pruned<catalogue::HeliumInt8, variants> /*family*/,
+                           const Int8Convolution& job, Range rows) {
+  cortex_m::convolve_by_im2col<cortex_m::HeliumLoops, variants>(job, rows);
 }
 
 }  // namespace INGOT_ISA

@@ -146,9 +146,10 @@ class HeliumCells {
 
 }  // namespace cortex_m
 
-INGOT_INLINE void convolve_depthwise(catalogue::HeliumInt8 /*family*/, const Int8Convolution& job,
-                                     Range rows) {
-  cortex_m::convolve_by_strips<catalogue::HeliumInt8, cortex_m::HeliumCells>(job, rows);
+template <Variants variants>
+INGOT_INLINE void convolve_depthwise(Pruned<catalogue::HeliumInt8, variants> /*family*/,
+                                     const Int8Convolution& job, Range rows) {
+  cortex_m::convolve_by_strips<catalogue::HeliumInt8, cortex_m::HeliumCells, variants>(job, rows);
 }
 
 }  // namespace INGOT_ISA

@@ -66,7 +66,8 @@ inline void hard_swish_runs(const Runs& runs, const schema::Scaling& scaling) {
       });
 }
 
-inline void combine_runs(const Runs& runs, const schema::Int16Binary& binary) {
+template <Variants variants>
+void combine_runs(const Runs& runs, const schema::Int16Binary& binary) {
   using Function = schema::BinaryFunction;
   const auto a_zero = static_cast<Sum>(binary.a()->zero_point());
   const auto b_zero = static_cast<Sum>(binary.b()->zero_point());
@@ -76,18 +77,18 @@ inline void combine_runs(const Runs& runs, const schema::Int16Binary& binary) {
     map_runs<Second::integers>(Int8Family(), runs, *binary.requantise(), binary.multiplier(),
                                sum_of);
   };
-  if (binary.function() == Function::Add) {
+  if (is_one_of<variants, Function::Add>(binary.function())) {
     const Sum constant = 0 - a_zero * a_weight - b_zero * b_weight;
     map([=](auto /*kind*/, auto a, auto b)
             INGOT_LAMBDA { return a * a_weight + constant + b * b_weight; });
-  } else if (binary.function() == Function::Multiply) {
+  } else if (is_one_of<variants, Function::Multiply>(binary.function())) {
     map([=](auto /*kind*/, auto a, auto b) INGOT_LAMBDA { return (a - a_zero) * (b - b_zero); });
-  } else if (binary.function() == Function::PRelu) {
+  } else if (is_one_of<variants, Function::PRelu>(binary.function())) {
     map([=](auto kind, auto a, auto b) INGOT_LAMBDA {
       const auto x = a - a_zero;
       return x * kind.if_negative(x, b - b_zero, kind.repeat(static_cast<std::int32_t>(a_weight)));
     });
-  } else {
+  } else if (has_any(variants, variant::of(Function::Minimum) | variant::of(Function::Maximum))) {
     // Inverting the bits reverses the order.
     const Sum flip = binary.function() == Function::Minimum ? ~Sum{0} : 0;
     map([=](auto kind, auto a, auto b) INGOT_LAMBDA {

@@ -42,17 +42,18 @@ void combine_runs(const Runs& runs, const schema::Int8Binary& binary, SumOf sum_
   }
 }
 
-inline void combine_runs(const Runs& runs, const schema::Int8Binary& binary) {
+template <Variants variants>
+void combine_runs(const Runs& runs, const schema::Int8Binary& binary) {
   const auto a_weight = static_cast<Sum>(binary.a()->weight());
   const auto b_weight = static_cast<Sum>(binary.b()->weight());
-  if (binary.function() == schema::BinaryFunction::Add) {
+  if (is_one_of<variants, schema::BinaryFunction::Add>(binary.function())) {
     if (!add_runs(Int8Family(), runs, binary)) {
       combine_runs(runs, binary,
                    [=](auto a, auto b) INGOT_LAMBDA { return a * a_weight + b * b_weight; });
     }
-  } else if (binary.function() == schema::BinaryFunction::Multiply) {
+  } else if (is_one_of<variants, schema::BinaryFunction::Multiply>(binary.function())) {
     combine_runs(runs, binary, [](auto a, auto b) INGOT_LAMBDA { return a * b; });
-  } else {
+  } else if (has_any(variants, variant::of(schema::BinaryFunction::PRelu))) {
     combine_runs(runs, binary, [=](auto a, auto b) INGOT_LAMBDA {
       const auto is_negative = a >> 31U;
       return a * (a_weight + is_negative * (b * b_weight - a_weight));
@@ -60,8 +61,10 @@ inline void combine_runs(const Runs& runs, const schema::Int8Binary& binary) {
   }
 }
 
-inline void combine_int8(const Runs& runs, const schema::Int8Binary& binary) {
-  with_long_runs(Int8Family(), runs, [&](const Runs& longer) { combine_runs(longer, binary); });
+template <Variants variants>
+void combine_int8(const Runs& runs, const schema::Int8Binary& binary) {
+  with_long_runs(Int8Family(), runs,
+                 [&](const Runs& longer) { combine_runs<variants>(longer, binary); });
 }
 
 }  // namespace INGOT_ISA

@@ -52,13 +52,14 @@ void blend_pixels(std::size_t channels, const schema::Averaging& averaging, std:
   }
 }
 
-inline void pool_int8(const Image& input, const Image& output, const schema::Int8Pool& pool,
-                      std::uint32_t y) {
+template <Variants variants>
+void pool_int8(const Image& input, const Image& output, const schema::Int8Pool& pool,
+               std::uint32_t y) {
   const schema::Window& window = *pool.window();
   const Range taps_y = taps_inside(window.y(), y, input.height);
-  const Range done = pool.pooling() == schema::Pooling::Maximum
-                         ? pool_largest_vectors(Int8Family(), input, output, window, y)
-                         : Range();
+  const bool is_maximum = is_one_of<variants, schema::Pooling::Maximum>(pool.pooling());
+  const Range done =
+      is_maximum ? pool_largest_vectors(Int8Family(), input, output, window, y) : Range();
   const auto skipping_done = [&](std::uint32_t x) { return x == done.begin ? done.end : x; };
   for (std::uint32_t x = skipping_done(0); x < output.width; x = skipping_done(x + 1)) {
     const Range taps_x = taps_inside(window.x(), x, input.width);
@@ -71,7 +72,7 @@ inline void pool_int8(const Image& input, const Image& output, const schema::Int
       }
     };
     auto* pixel = output.pixel<std::int8_t>(y, x);
-    if (pool.pooling() == schema::Pooling::Maximum) {
+    if (is_maximum) {
       std::fill_n(pixel, output.channels, INT8_MIN);
       for_each_tap([&](const std::int8_t* tap, std::int32_t /*weight*/) {
         keep_larger(tap, output.channels, pixel);

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "ingot/detail/base/elements.hpp"
+#include "ingot/detail/kernels/pruning.hpp"
 #include "ingot/detail/kernels/simd/groups.hpp"
 #include "ingot/detail/kernels/simd/math.hpp"
 
@@ -134,17 +135,27 @@ T combine(schema::BinaryFunction function, T a, T b) {
   }
 }
 
-/// Two elements of one type; `to` has that type too, or is Bool for a comparison.
-inline void combine_elements(schema::BinaryFunction function, Type type, const std::byte* a,
-                             const std::byte* b, std::byte* to) {
-  if (type != Type::Float32) {
-    const std::uint64_t bits =
-        combine_integers(function, read_integer(a, type), read_integer(b, type), type);
-    write_integer(to, is_comparison(function) ? Type::Bool : type, static_cast<std::int64_t>(bits));
-    return;
-  }
+// These take two elements of one type; `to` has that type too, or is Bool for a comparison.
+
+inline void combine_stored_integers(schema::BinaryFunction function, Type type, const std::byte* a,
+                                    const std::byte* b, std::byte* to) {
+  const std::uint64_t bits =
+      combine_integers(function, read_integer(a, type), read_integer(b, type), type);
+  write_integer(to, is_comparison(function) ? Type::Bool : type, static_cast<std::int64_t>(bits));
+}
+
+inline void combine_stored_floats(schema::BinaryFunction function, const std::byte* a,
+                                  const std::byte* b, std::byte* to) {
   const float result = combine(function, read_as<float>(a), read_as<float>(b));
   is_comparison(function) ? write_as(to, static_cast<std::uint8_t>(result)) : write_as(to, result);
+}
+
+template <Variants variants = every_variant>
+void combine_elements(schema::BinaryFunction function, Type type, const std::byte* a,
+                      const std::byte* b, std::byte* to) {
+  with_function<variants>(
+      function, type, [&](auto known) { combine_stored_floats(known, a, b, to); },
+      [&](auto known) { combine_stored_integers(known, type, a, b, to); });
 }
 
 template <class Function>

@@ -21,8 +21,11 @@ inline namespace INGOT_ISA {
 template <class T>
 class TiledConvolution {
  public:
-  TiledConvolution(const DenseConvolutionOf<T>& job, std::uint32_t block, T* scratch)
-      : job_(job), block_(block), scratch_(scratch) {
+  using Kernel = void (*)(const GemmOf<T>&);
+
+  TiledConvolution(const DenseConvolutionOf<T>& job, std::uint32_t block, T* scratch,
+                   Kernel kernel = gemm)
+      : job_(job), block_(block), scratch_(scratch), kernel_(kernel) {
     gemm_.weight_stride = job.panels.tile;
     gemm_.activation = job.activation;
     gemm_.pipeline = job.pipeline;
@@ -340,7 +343,7 @@ class TiledConvolution {
   /// The outputs of a row whose windows lie in the image.
   Range inside_;
   GemmOf<T> gemm_;
-  void (*kernel_)(const GemmOf<T>&) = gemm;
+  Kernel kernel_;
 };
 
 }  // namespace INGOT_ISA

@@ -14,11 +14,9 @@
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
 
-inline void convert_singly(const Runs& runs) {
-  const Strided& input = runs.inputs[0];
+inline void convert_singly(const Runs& runs, Type from, Type to) {
   runs.each([&](std::size_t run, std::size_t element) {
-    convert_element(input.at(run, element), input.type, runs.output.at(run, element),
-                    runs.output.type);
+    convert_element(runs.inputs[0].at(run, element), from, runs.output.at(run, element), to);
   });
 }
 
@@ -159,26 +157,26 @@ INGOT_NOINLINE inline void shorts_to_floats(const std::int16_t* from, std::size_
   std::copy_n(from, count, to);
 }
 
-inline void convert(const Runs& runs) {
+/// The types are those of the runs.
+inline void convert(const Runs& runs, Type from, Type to) {
   const Strided& input = runs.inputs[0];
-  if (input.type == Type::UInt8 && runs.output.type == Type::Float32) {
+  if (from == Type::UInt8 && to == Type::Float32) {
     for (std::size_t run = 0; run < runs.count; ++run) {
       bytes_to_floats(input.run<std::uint8_t>(run), runs.length, runs.output.run<float>(run));
     }
     return;
   }
-  if (!is_worth_grouping(runs) && input.type == Type::Int16 && runs.output.type == Type::Float32) {
+  if (!is_worth_grouping(runs) && from == Type::Int16 && to == Type::Float32) {
     for (std::size_t run = 0; run < runs.count; ++run) {
       shorts_to_floats(input.run<std::int16_t>(run), runs.length, runs.output.run<float>(run));
     }
     return;
   }
   if (!is_worth_grouping(runs)) {
-    convert_singly(runs);
+    convert_singly(runs, from, to);
     return;
   }
-  const bool keeps_fractions =
-      is_float(input.type) && (is_float(runs.output.type) || runs.output.type == Type::Bool);
+  const bool keeps_fractions = is_float(from) && (is_float(to) || to == Type::Bool);
   Runs part = runs;
   part.count = 1;
   for (std::size_t run = 0; run < runs.count; ++run) {
@@ -187,7 +185,7 @@ inline void convert(const Runs& runs) {
       part.inputs[0].first = input.at(run, first);
       part.output.first = runs.output.at(run, first);
       if (!(keeps_fractions ? convert_floats(part) : convert_through_int32(part))) {
-        convert_singly(part);
+        convert_singly(part, from, to);
       }
     }
   }

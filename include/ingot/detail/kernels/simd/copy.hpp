@@ -8,6 +8,7 @@
 #include "ingot/detail/base/elements.hpp"
 #include "ingot/detail/kernels/isa.hpp"
 #include "ingot/detail/kernels/portable/runs.hpp"
+#include "ingot/detail/kernels/pruning.hpp"
 #include "ingot/detail/kernels/simd/moves.hpp"
 
 namespace ingot::INGOT_DETAIL {
@@ -155,27 +156,28 @@ INGOT_INLINE void copy_pieces(const std::byte* source, std::byte* target, const 
 
 #endif
 
-inline void copy_pieces(const std::byte* from, std::byte* to, const CopyBlock& block) {
-  switch (block.bytes) {
-    case 1:
-      return copy_pieces<1>(from, to, block);
+template <Variants variants>
+void copy_block(const std::byte* from, std::byte* to, const CopyBlock& block) {
 #if defined(INGOT_XSIMD)
-    case 2:
-      return copy_pieces<2>(from, to, block);
+  if (block.bytes == 2) {
+    return copy_pieces<2>(from, to, block);
+  }
+  if (block.bytes == 4 && copy_words(from, to, block)) {
+    return;
+  }
 #endif
-    case 4:
-#if defined(INGOT_XSIMD)
-      if (copy_words(from, to, block)) {
-        return;
-      }
-#endif
-      return copy_pieces<4>(from, to, block);
-    case 8:
-      return copy_pieces<8>(from, to, block);
-    case 16:
-      return copy_pieces<16>(from, to, block);
-    default:
-      return copy_pieces<0>(from, to, block);
+  if (chooses<variants, variant::pieces(1)>(block.bytes == 1)) {
+    copy_pieces<1>(from, to, block);
+  } else if (chooses<variants, variant::pieces(4)>(block.bytes == 4)) {
+    copy_pieces<4>(from, to, block);
+  } else if (chooses<variants, variant::pieces(8)>(block.bytes == 8)) {
+    copy_pieces<8>(from, to, block);
+  } else if (chooses<variants, variant::pieces(16)>(block.bytes == 16)) {
+    copy_pieces<16>(from, to, block);
+  } else if (has_any(variants, variant::pieces(0))) {
+    copy_pieces<0>(from, to, block);
+  } else {
+    __builtin_trap();
   }
 }
 
@@ -193,7 +195,7 @@ inline bool copy_short_runs(const Runs& runs) {
   block.inner = {static_cast<std::ptrdiff_t>(runs.count),
                  static_cast<std::ptrdiff_t>(runs.inputs[0].run_step),
                  static_cast<std::ptrdiff_t>(runs.output.run_step)};
-  copy_pieces(runs.inputs[0].first, runs.output.first, block);
+  copy_block<every_variant>(runs.inputs[0].first, runs.output.first, block);
   return true;
 }
 

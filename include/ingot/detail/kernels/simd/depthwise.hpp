@@ -180,14 +180,15 @@ ConvolutionOf<T> phase_of(ConvolutionOf<T> job, std::uint32_t phase) {
 
 /// Panels must be one vector wide. A family may have an overload of its own, and pass on to this
 /// one what that does not take.
-template <class T>
+template <Variants variants = every_variant, class T>
 void depthwise(AnyFamily /*family*/, const ConvolutionOf<T>& job, Range rows) {
   const Axis& axis = job.window.x();
   const auto is = [&](std::uint32_t size, std::uint32_t stride) {
     return axis.size() == size && axis.stride() == stride && axis.dilation() == 1 &&
            job.window.y().size() <= max_depthwise_rows;
   };
-  if (fits_strips(job.window, job.input, job.output)) {
+  if (chooses<variants, variant::window_3x3, variant::any_window>(
+          fits_strips(job.window, job.input, job.output))) {
     depthwise_3x3(job, rows);
   } else if (lanes > 1 && splits_into_phases(axis, job.input.width, job.output.width)) {
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
@@ -197,9 +198,9 @@ void depthwise(AnyFamily /*family*/, const ConvolutionOf<T>& job, Range rows) {
     }
   } else if (lanes > 1 && is(3, 1)) {
     depthwise_rows<3, 1>(job, rows);
-  } else if (is(5, 2)) {
+  } else if (chooses<variants, variant::window_5x5>(is(5, 2))) {
     depthwise_rows<5, 2>(job, rows);
-  } else if (is(5, 1)) {
+  } else if (chooses<variants, variant::window_5x5>(is(5, 1))) {
     depthwise_rows<5, 1>(job, rows);
   } else if (lanes > 1 && is(7, 1)) {
     depthwise_rows<7, 1>(job, rows);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "ingot/detail/kernels/simd/gemm_tile.hpp"
 #include "ingot/detail/kernels/tuned.hpp"
@@ -15,6 +16,16 @@ inline namespace INGOT_ISA {
 /// Reads weights, bias and slopes in whole vectors, so their rows must be padded to that.
 inline void gemm(const Gemm& job) {
   gemm(FloatFamily(), job);
+}
+
+/// Only the scalar one is pruned, since `gemm_variants` knows how that cuts its columns.
+template <Variants variants>
+INGOT_INLINE void gemm_within(const Gemm& job) {
+  if constexpr (variants == every_variant || !std::is_same_v<FloatFamily, catalogue::ScalarFloat>) {
+    gemm(job);
+  } else {
+    gemm<only_of(variants, variant::any_gemm)>(AnyFamily(), job);
+  }
 }
 
 /// For any number of columns, reading nothing beyond them.
@@ -59,18 +70,19 @@ void gemm_narrow(const Gemm& job) {
 }
 
 /// For weights that are a plain matrix, with no padding to read: one segment, no bias or slopes.
-inline void gemm_unpadded(Gemm job) {
+template <Variants variants = every_variant>
+void gemm_unpadded(Gemm job) {
   const std::uint32_t columns = job.columns;
   if (lanes > 1 && columns < lanes) {
     job.pixels < tile_pixels(1) ? gemm_narrow<1>(job) : gemm_narrow<tile_pixels(1)>(job);
     return;
   }
   job.columns = columns - columns % lanes;
-  gemm(job);
+  gemm_within<variants>(job);
   if (job.columns != columns) {
     job.columns = columns;
     job.skip_columns(columns - lanes);
-    gemm(job);
+    gemm_within<variants>(job);
   }
 }
 

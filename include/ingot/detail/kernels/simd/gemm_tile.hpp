@@ -169,11 +169,12 @@ INGOT_INLINE void start(Vector (&sums)[pixels][vectors], const GemmOf<T>& job) {
 }
 
 /// Adds the residual, activates and stores. `last` is the number of lanes in the last vector.
-template <std::size_t pixels, std::size_t vectors, class Vector, class T, class Lanes>
+template <Variants endings = every_variant, std::size_t pixels, std::size_t vectors, class Vector,
+          class T, class Lanes>
 INGOT_INLINE void finish(Vector (&sums)[pixels][vectors], const GemmOf<T>& job, std::size_t first,
                          Lanes last) {
   constexpr std::size_t whole = vectors - 1;
-  if (job.residual != nullptr) {
+  if (chooses<endings, variant::residual>(job.residual != nullptr)) {
     const T* residual = job.residual + first * job.residual_stride;
     INGOT_UNROLL
     for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
@@ -185,7 +186,7 @@ INGOT_INLINE void finish(Vector (&sums)[pixels][vectors], const GemmOf<T>& job, 
       }
     }
   }
-  activate_tile(sums, job.activation, job.slopes);
+  activate_tile<endings>(sums, job.activation, job.slopes);
   const std::size_t stride = job.output_stride;
   T* output = job.output + first * stride;
   INGOT_UNROLL
@@ -200,7 +201,7 @@ INGOT_INLINE void finish(Vector (&sums)[pixels][vectors], const GemmOf<T>& job, 
 
 /// Computes the pixels from `first` on. The last tile steps back to end with the last pixel, and
 /// few enough are left to a smaller tile.
-template <std::size_t pixels, std::size_t vectors, class T>
+template <std::size_t pixels, std::size_t vectors, Variants endings = every_variant, class T>
 INGOT_NOINLINE void gemm_tiles(const GemmOf<T>& job, std::size_t first) {
   constexpr std::size_t smaller = pixels == tile_pixels<T>(vectors) ? pixels / 2 : 1;
   const std::uint32_t last_lanes = job.columns - (vectors - 1) * lanes_of<T>;
@@ -211,30 +212,37 @@ INGOT_NOINLINE void gemm_tiles(const GemmOf<T>& job, std::size_t first) {
     start(sums, job);
     accumulate(sums, job, job.input + first * job.input_stride);
     if (lanes_of<T> == 1 || last_lanes == lanes_of<T>) {
-      finish(sums, job, first, AllLanes{});
+      finish<endings>(sums, job, first, AllLanes{});
     } else {
-      finish(sums, job, first, last_lanes);
+      finish<endings>(sums, job, first, last_lanes);
     }
   }
   if constexpr (pixels > 1) {
     if (first < total) {
-      gemm_tiles<smaller, vectors>(job, first);
+      gemm_tiles<smaller, vectors, endings>(job, first);
     }
   }
 }
 
-template <std::size_t vectors, class T>
-void gemm_panel(const GemmOf<T>& job) {
-  gemm_tiles<tile_pixels<T>(vectors), vectors>(job, 0);
+template <std::size_t vectors, Variants variants, class T>
+void gemm_panel([[maybe_unused]] const GemmOf<T>& job) {
+  if constexpr (has_any(variants, variant::columns(vectors))) {
+    constexpr std::size_t pixels =
+        has_any(variants, variant::several_pixels) ? tile_pixels<T>(vectors) : 1;
+    gemm_tiles<pixels, vectors, only_of(variants, variant::endings)>(job, 0);
+  } else {
+    __builtin_trap();
+  }
 }
 
 /// A whole job. A convolution's is one panel, but a product of matrices has any number of columns.
 /// A family may have an overload of its own, and pass on to this one what that does not take.
-template <class T>
+template <Variants variants = every_variant, class T>
 void gemm(AnyFamily /*family*/, const GemmOf<T>& job) {
   constexpr std::uint32_t width = lanes_of<T>;
-  static constexpr void (*by_vectors[])(const GemmOf<T>&) = {&gemm_panel<1, T>, &gemm_panel<2, T>,
-                                                             &gemm_panel<3, T>, &gemm_panel<4, T>};
+  static constexpr void (*by_vectors[])(const GemmOf<T>&) = {
+      &gemm_panel<1, variants, T>, &gemm_panel<2, variants, T>, &gemm_panel<3, variants, T>,
+      &gemm_panel<4, variants, T>};
   const std::uint32_t step = FamilyFor<T>::tiles.vectors_for(job.pixels) * width;
   const auto is_last = [&](const GemmOf<T>& rest) {
     return rest.columns <= std::max(step, 3 * width);

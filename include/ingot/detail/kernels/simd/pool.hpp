@@ -187,11 +187,11 @@ class PoolRow {
   bool counts_padding_;
 };
 
-template <class T>
+template <class T, Variants variants = every_variant>
 INGOT_INLINE void pool(const Image& input, const Image& output, const schema::Window& window,
                        schema::Pooling pooling, Range rows) {
   for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
-    if (pooling == schema::Pooling::Maximum) {
+    if (is_one_of<variants, schema::Pooling::Maximum>(pooling)) {
       PoolRow<T, true>(input, output, window, false).run(y);
     } else {
       PoolRow<T, false>(input, output, window, pooling == schema::Pooling::PaddedAverage).run(y);

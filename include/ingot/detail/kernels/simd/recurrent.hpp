@@ -9,6 +9,7 @@ namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
 
 /// One step in time of a recurrent cell, for a batch. Every array is dense.
+template <Variants gemm_variants>
 struct CellStep {
   std::size_t batch;
   std::uint32_t size;
@@ -80,7 +81,7 @@ struct CellStep {
     job.pipeline = pipeline;
     job.pixels = batch;
     job.columns = count * size;
-    gemm_unpadded(job);
+    gemm_unpadded<gemm_variants>(job);
   }
 
   /// Calls `body(index in the state, index in the first gate, lanes)`.

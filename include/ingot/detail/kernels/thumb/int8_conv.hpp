@@ -69,6 +69,7 @@ INGOT_NAKED inline void multiply_panel(const std::int32_t* /*panel*/, const std:
   )");
 }
 
+template <bool may_keep_sums>
 struct ThumbLoops {
   INGOT_NOINLINE static void multiply(const ByteGemm& gemm) {
     for (std::uint32_t pixel = 0; pixel < gemm.pixels; ++pixel) {
@@ -101,7 +102,7 @@ struct ThumbLoops {
   INGOT_NOINLINE static std::int8_t* store(const ByteGemm& gemm, const Sum* sums,
                                            const std::int32_t* multipliers, std::uint32_t count,
                                            std::int8_t* output) {
-    if (gemm.boost == keeps_sums) {
+    if (may_keep_sums && gemm.boost == keeps_sums) {
       std::copy_n(sums, count, reinterpret_cast<Sum*>(output));
       return output + count * sizeof(Sum);
     }
@@ -116,9 +117,11 @@ struct ThumbLoops {
 
 }  // namespace cortex_m
 
-INGOT_INLINE void convolve(catalogue::ThumbInt8 /*family*/, const Int8Convolution& job,
-                           Range rows) {
-  cortex_m::convolve_by_im2col<cortex_m::ThumbLoops>(job, rows);
+template <Variants variants>
+INGOT_INLINE void convolve(Pruned<catalogue::ThumbInt8, variants> /*family*/,
+                           const Int8Convolution& job, Range rows) {
+  cortex_m::convolve_by_im2col<cortex_m::ThumbLoops<has_any(variants, variant::sums)>, variants>(
+      job, rows);
 }
 
 }  // namespace INGOT_ISA

@@ -115,9 +115,10 @@ class ThumbCells {
 
 }  // namespace cortex_m
 
-INGOT_INLINE void convolve_depthwise(catalogue::ThumbInt8 /*family*/, const Int8Convolution& job,
-                                     Range rows) {
-  cortex_m::convolve_by_strips<catalogue::ThumbInt8, cortex_m::ThumbCells>(job, rows);
+template <Variants variants>
+INGOT_INLINE void convolve_depthwise(Pruned<catalogue::ThumbInt8, variants> /*family*/,
+                                     const Int8Convolution& job, Range rows) {
+  cortex_m::convolve_by_strips<catalogue::ThumbInt8, cortex_m::ThumbCells, variants>(job, rows);
 }
 
 }  // namespace INGOT_ISA

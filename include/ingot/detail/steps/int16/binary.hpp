@@ -19,9 +19,11 @@ struct Step<schema::Op::Int16Binary> : StepDefaults {
             function == Function::Maximum);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& binary = context.parameters<schema::Int16Binary>();
-    return for_each_runs(context, rows, [&](const Runs& runs) { combine_runs(runs, binary); });
+    return for_each_runs(context, rows,
+                         [&](const Runs& runs) { combine_runs<variants>(runs, binary); });
   }
 };
 

@@ -25,12 +25,14 @@ struct Step<schema::Op::Int16Conv> : PackedStep<Int16Family, schema::Int16Conv> 
            has_sound_int16_panels<schema::Int16Conv>(operands, conv.groups(), depth);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& conv = context.parameters<schema::Int16Conv>();
     const Int16Convolution job = int16_convolution_of<schema::Int16Conv>(
         context, conv.groups(),
         is_pointwise(*conv.window(), first_input(context.step), first_output(context.step)));
-    is_tuned(context.step) ? convolve(Int16Family(), job, rows) : convolve_portably(job, rows);
+    runs_tuned<variants>(context.step) ? convolve(Int16Family(), job, rows)
+                                       : convolve_portably(job, rows);
     return true;
   }
 };

@@ -16,10 +16,11 @@ struct Step<schema::Op::Int16Depthwise> : PackedStep<Int16Family, schema::Int16D
            spares_scratch(operands);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const Int16Convolution job = int16_convolution_of<schema::Int16Depthwise>(context, 1, false);
-    is_tuned(context.step) ? convolve_depthwise(Int16Family(), job, rows)
-                           : depthwise_portably(job, rows);
+    runs_tuned<variants>(context.step) ? convolve_depthwise(Int16Family(), job, rows)
+                                       : depthwise_portably(job, rows);
     return true;
   }
 

@@ -50,12 +50,14 @@ struct Int16Dense {
   schema::Pipeline pipeline;
 
   /// Both images are one row of equally many pixels, and the input is Int16.
+  template <bool may_fall_back = true>
   void multiply(const Image& input, const Image& output) const {
     const schema::Window pointwise = catalogue::pointwise_window();
     const std::int16_t border = 0;
     const Int16Convolution job{input, output,  pointwise, packing, requantise, panels,
                                1,     scratch, &border,   0,       true,       pipeline};
-    Int16Family::accepts_dense(packing, input.channels, static_cast<std::uint32_t>(scratch.size()))
+    !may_fall_back || Int16Family::accepts_dense(packing, input.channels,
+                                                 static_cast<std::uint32_t>(scratch.size()))
         ? convolve(Int16Family(), job, {0, 1})
         : convolve_portably(job, {0, 1});
   }

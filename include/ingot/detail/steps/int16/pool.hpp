@@ -19,12 +19,13 @@ struct Step<schema::Op::Int16Pool> : StepDefaults {
                       is_sound(pool.scaling()->requantise(), operands.output().type()));
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& pool = context.parameters<schema::Int16Pool>();
     const Image input = context.input(0);
     const Image output = context.output();
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
-      if (pool.pooling() == schema::Pooling::Maximum) {
+      if (is_one_of<variants, schema::Pooling::Maximum>(pool.pooling())) {
         pool_largest_int16(input, output, *pool.window(), y);
       } else {
         pool_sums(input, output, pool, y);

@@ -15,6 +15,7 @@ inline namespace INGOT_ISA {
 
 /// A recurrent layer under way, with its states and its gates' sums in scratch. Sums are unsigned
 /// where they are added, so that those of a damaged plan only wrap.
+template <Variants variants>
 class Int16Cells {
  public:
   explicit Int16Cells(const StepContext& context)
@@ -49,21 +50,23 @@ class Int16Cells {
   }
 
  private:
-  bool is_lstm() const { return layer_.cell() == schema::Cell::Lstm; }
+  bool is_lstm() const { return is_one_of<variants, schema::Cell::Lstm>(layer_.cell()); }
+  /// Whether the reset gate comes before the candidate's product.
+  bool resets_first() const { return is_one_of<variants, schema::Cell::Gru>(layer_.cell()); }
 
   void advance(std::uint32_t time) const {
-    const schema::Cell cell = layer_.cell();
-    const bool is_gru = catalogue::gates_of(cell) == 3;
+    const bool is_gru =
+        is_one_of<variants, schema::Cell::Gru, schema::Cell::GruLinearBeforeReset>(layer_.cell());
     const Range first{0, is_gru ? 2 * size_ : columns_};
     const int excess = excess_bits();
     std::transform(hidden_, hidden_ + units_, factors_, as_factor(excess));
-    multiply(1, *layer_.packing(), cell == schema::Cell::Gru ? first : Range{0, columns_}, excess);
+    multiply(1, *layer_.packing(), resets_first() ? first : Range{0, columns_}, excess);
     add(projected_, time, *layer_.projected(), first, sums_);
     if (is_gru) {
       finish_gru(time, excess);
     } else if (is_lstm()) {
       finish_lstm();
-    } else {
+    } else if (has_any(variants, variant::of(schema::Cell::Rnn))) {
       std::transform(sums_, sums_ + units_, hidden_, [](auto sum) { return fixed_tanh(sum); });
     }
   }
@@ -84,7 +87,7 @@ class Int16Cells {
   /// Gates: update, reset, candidate.
   void finish_gru(std::uint32_t time, int excess) const {
     const Range candidates{2 * size_, columns_};
-    if (layer_.cell() == schema::Cell::Gru) {
+    if (resets_first()) {
       for_each_unit(
           [this, factor = as_factor(excess)](auto sum, std::size_t index, std::size_t /*unit*/)
               INGOT_LAMBDA { factors_[index] = factor(gated(gate_of(sum(1)), hidden_[index])); });
@@ -161,8 +164,9 @@ class Int16Cells {
     const auto* panels = context_.input(input).row<std::int32_t>(0);
     const Int16Dense dense{
         packing, panels, nullptr, {all.data() + own, all.size() - own}, context_.plan.pipeline()};
-    dense.multiply(row_of(factors_, size_, size_, Type::Int16),
-                   row_of(sums_ + columns.begin, columns.size(), columns_, Type::Int32));
+    dense.multiply<has_any(variants, variant::portable)>(
+        row_of(factors_, size_, size_, Type::Int16),
+        row_of(sums_ + columns.begin, columns.size(), columns_, Type::Int32));
 
     const Requantiser16 rule = unbounded_rule(*layer_.products());
     const std::uint32_t tile = packing.tile();
@@ -271,8 +275,9 @@ struct Step<schema::Op::Int16Recurrent> : PackedStep<Int16Family, schema::Int16R
            is_sound(layer.hidden_output()->requantise(), hidden.type());
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
-    Int16Cells(context).run(rows);
+    Int16Cells<variants>(context).run(rows);
     return true;
   }
 };

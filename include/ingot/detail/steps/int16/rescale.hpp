@@ -22,10 +22,12 @@ struct Step<schema::Op::Int16Rescale> : StepDefaults {
                 : operands.all(is_int8_or_int16) && is_sound(*rule, operands.output().type()));
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& rescale = context.parameters<schema::Int16Rescale>();
     return for_each_runs(context, rows, [&](const Runs& runs) {
-      if (rescale.requantise() != nullptr) {
+      if (chooses<variants, variant::usual, variant::only_copies>(rescale.requantise() !=
+                                                                  nullptr)) {
         rescale_runs(runs, rescale);
         return;
       }

@@ -16,9 +16,11 @@ struct Step<schema::Op::Int8Binary> : StepDefaults {
             binary.function() == Function::PRelu);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& binary = context.parameters<schema::Int8Binary>();
-    return for_each_runs(context, rows, [&](const Runs& runs) { combine_int8(runs, binary); });
+    return for_each_runs(context, rows,
+                         [&](const Runs& runs) { combine_int8<variants>(runs, binary); });
   }
 };
 

@@ -27,13 +27,16 @@ struct Step<schema::Op::Int8Conv> : PackedStep<Int8Family, schema::Int8Conv> {
                             conv.groups(), depth);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& conv = context.parameters<schema::Int8Conv>();
     Int8Convolution job = int8_convolution_of<schema::Int8Conv>(context, conv.groups());
-    job.is_pointwise = catalogue::is_pointwise(conv, context.step);
+    job.is_pointwise =
+        !has_any(variants, variant::windowed) || catalogue::is_pointwise(conv, context.step);
     job.is_symmetric = conv.symmetric();
     job.has_paired_bias = conv.paired_bias();
-    is_tuned(context.step) ? convolve(Int8Family(), job, rows) : convolve_portably(job, rows);
+    runs_tuned<variants>(context.step) ? convolve(Pruned<Int8Family, variants>(), job, rows)
+                                       : convolve_portably(job, rows);
     return true;
   }
 };

@@ -18,10 +18,12 @@ struct Step<schema::Op::Int8Depthwise> : PackedStep<Int8Family, schema::Int8Dept
                             tap_count(*conv.window()));
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const Int8Convolution job = int8_convolution_of<schema::Int8Depthwise>(context, 1);
-    is_tuned(context.step) ? convolve_depthwise(Int8Family(), job, rows)
-                           : depthwise_portably(job, rows);
+    runs_tuned<variants>(context.step)
+        ? convolve_depthwise(Pruned<Int8Family, variants>(), job, rows)
+        : depthwise_portably(job, rows);
     return true;
   }
 };

@@ -20,13 +20,14 @@ struct Step<schema::Op::Lookup> : StepDefaults {
            (entries == nullptr || entries->size() == 256);
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto* entries = context.parameters<schema::Lookup>().entries();
     return for_each_runs(context, rows, [&](const Runs& runs) {
       for (std::size_t run = 0; run < runs.count; ++run) {
         const auto* input = runs.inputs[0].run<const std::uint8_t>(run);
         auto* output = runs.output.run<std::uint8_t>(run);
-        if (entries == nullptr) {
+        if (chooses<variants, variant::only_copies, variant::usual>(entries == nullptr)) {
           std::memmove(output, input, runs.length);
         } else {
           look_up(entries->data(), input, runs.length, output);

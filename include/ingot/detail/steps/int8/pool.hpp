@@ -19,11 +19,12 @@ struct Step<schema::Op::Int8Pool> : StepDefaults {
             (pool.averaging() != nullptr && is_sound(pool.averaging()->requantise())));
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const Image input = context.input(0);
     const Image output = context.output();
     for (std::uint32_t y = rows.begin; y < rows.end; ++y) {
-      pool_int8(input, output, context.parameters<schema::Int8Pool>(), y);
+      pool_int8<variants>(input, output, context.parameters<schema::Int8Pool>(), y);
     }
     return true;
   }

@@ -24,9 +24,10 @@ struct Step<schema::Op::Quantise> : StepDefaults {
                 : same_shape(input, output));
   }
 
+  template <Variants variants>
   static bool run(const StepContext& context, Range rows) {
     const auto& rule = context.parameters<schema::Quantise>();
-    if (!rule.planar()) {
+    if (chooses<variants, variant::usual, variant::planar>(!rule.planar())) {
       return for_each_runs(context, rows, [&](const Runs& runs) {
         for (std::size_t run = 0; run < runs.count; ++run) {
           quantise_run(runs.inputs[0].run<float>(run), runs.length, rule.scale(), rule.zero_point(),
