@@ -58,7 +58,7 @@ class RestingArena {
   std::size_t state_digest() const {
     std::size_t digest = 1;
     for (const schema::Port* port : *plan_.inputs()) {
-      if (is_state(*port)) {
+      if (port->source() == Source::State) {
         digest = digest_(digest, at(port->offset()), bytes_of(*port));
       }
     }
@@ -86,15 +86,20 @@ class RestingArena {
 
  private:
   /// The first stretch from that offset on that holds no input, and if so asked no output either.
+  /// No such port may start before the offset and reach past it.
   Range next_gap(std::uint32_t from, bool avoids_outputs) const {
     Range gap{from, 0};
-    const auto avoid = [&gap](const Ports& ports) {
+    // A port's size is dear to find, so those that an earlier pass has left behind are skipped.
+    std::uint32_t passed = from;
+    const auto avoid = [&](const Ports& ports) {
       for (const schema::Port* port : ports) {
-        const std::uint32_t bytes = in_arena(port->source()) ? bytes_of(*port) : 0;
-        if (bytes != 0 && port->offset() > gap.begin) {
-          gap.end = std::min(gap.end, port->offset());
+        const std::uint32_t offset = port->offset();
+        const bool matters = offset >= passed && offset < gap.end && in_arena(port->source());
+        const std::uint32_t bytes = matters ? bytes_of(*port) : 0;
+        if (bytes != 0 && offset > gap.begin) {
+          gap.end = offset;
         } else if (bytes != 0) {
-          gap.begin = std::max(gap.begin, port->offset() + bytes);
+          gap.begin = std::max(gap.begin, offset + bytes);
         }
       }
     };
@@ -105,6 +110,7 @@ class RestingArena {
       if (avoids_outputs) {
         avoid(*plan_.outputs());
       }
+      passed = from + 1;
     } while (gap.begin != from);
     return gap;
   }
