@@ -69,7 +69,8 @@ Variants tuned_variants(CortexMInt8<Family> /*family*/, const schema::Int8Conv& 
   return (reads_in_place(is_pointwise(conv, step), first_input(step).type() == Type::UInt8)
               ? variant::pointwise
               : variant::windowed) |
-         only_if(conv.requantise() == nullptr, variant::sums);
+         only_if(conv.requantise() == nullptr, variant::sums) |
+         only_if(conv.groups() != 1, variant::groups);
 }
 
 template <class Family>

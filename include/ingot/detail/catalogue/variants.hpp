@@ -10,7 +10,7 @@
 namespace ingot::INGOT_DETAIL {
 
 /// Exported headers hold the bits below, so this grows whenever one is added or changes meaning.
-inline constexpr int variants_revision = 2;
+inline constexpr int variants_revision = 3;
 
 /// A set of paths through the kernels of one kind of step, or through the executor.
 using Variants = std::uint64_t;
@@ -76,6 +76,7 @@ inline constexpr Variants window_3x3 = 1U << 11U;
 inline constexpr Variants window_5x5 = 1U << 12U;
 inline constexpr Variants any_window = 1U << 13U;
 inline constexpr Variants line = 1U << 24U;
+inline constexpr Variants groups = 1U << 25U;
 
 // A GEMM's register tiles, and what they do with their sums.
 

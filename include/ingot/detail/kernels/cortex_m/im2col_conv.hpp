@@ -35,7 +35,7 @@ struct ByteGemm {
 template <class Loops>
 class Im2colGroup {
  public:
-  Im2colGroup(const Int8Convolution& job, std::uint32_t group)
+  INGOT_INLINE Im2colGroup(const Int8Convolution& job, std::uint32_t group)
       : job_(job), group_(group), window_rows_(job, group) {
     gemm_.panels = group == 0 ? job.panels : job.panel(group * job.group_panels()).bias;
     gemm_.filters = job.group_filters();
@@ -117,7 +117,8 @@ class Im2colGroup {
 
 template <class Loops, Variants variants>
 INGOT_NOINLINE void convolve_by_im2col(const Int8Convolution& job, Range rows) {
-  for (std::uint32_t index = 0; index < job.groups; ++index) {
+  const std::uint32_t groups = has_any(variants, variant::groups) ? job.groups : 1;
+  for (std::uint32_t index = 0; index < groups; ++index) {
     Im2colGroup<Loops> group(job, index);
     if (chooses<variants, variant::pointwise, variant::windowed>(
             catalogue::reads_in_place(job.is_pointwise, job.input.type == Type::UInt8))) {
