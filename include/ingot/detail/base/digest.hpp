@@ -19,36 +19,36 @@ INGOT_INLINE std::size_t mix(std::size_t digest, std::size_t word) {
 
 inline std::size_t digest_of(std::size_t digest, const std::byte* bytes, std::size_t size) {
   // Side by side, the multiplications do not wait for one another.
-  std::size_t lanes[] = {digest, 1, 2, 3};
+  std::size_t parts[] = {digest, 1, 2, 3};
   const std::byte* const end = bytes + size;
-  const auto take_word = [&bytes](std::size_t& lane) INGOT_LAMBDA {
+  const auto take_word = [&bytes](std::size_t& part) INGOT_LAMBDA {
     std::size_t word = 0;
     std::memcpy(&word, __builtin_assume_aligned(bytes, sizeof word), sizeof word);
-    lane = mix(lane, word);
+    part = mix(part, word);
     bytes += sizeof word;
   };
   while (bytes != end && reinterpret_cast<std::uintptr_t>(bytes) % sizeof digest != 0) {
-    lanes[0] = mix(lanes[0], static_cast<std::size_t>(*bytes++));
+    parts[0] = mix(parts[0], static_cast<std::size_t>(*bytes++));
   }
   // Written out, since a build for size would unroll no loop.
   const auto take_words = [&]() INGOT_LAMBDA {
-    take_word(lanes[0]);
-    take_word(lanes[1]);
-    take_word(lanes[2]);
-    take_word(lanes[3]);
+    take_word(parts[0]);
+    take_word(parts[1]);
+    take_word(parts[2]);
+    take_word(parts[3]);
   };
-  for (std::size_t left = static_cast<std::size_t>(end - bytes) / (2 * sizeof lanes); left != 0;
+  for (std::size_t left = static_cast<std::size_t>(end - bytes) / (2 * sizeof parts); left != 0;
        --left) {
     take_words();
     take_words();
   }
   while (static_cast<std::size_t>(end - bytes) >= sizeof digest) {
-    take_word(lanes[1]);
+    take_word(parts[1]);
   }
   while (bytes != end) {
-    lanes[2] = mix(lanes[2], static_cast<std::size_t>(*bytes++));
+    parts[2] = mix(parts[2], static_cast<std::size_t>(*bytes++));
   }
-  return mix(mix(mix(lanes[0], lanes[1]), lanes[2]), lanes[3]);
+  return mix(mix(mix(parts[0], parts[1]), parts[2]), parts[3]);
 }
 
 }  // namespace ingot::INGOT_DETAIL

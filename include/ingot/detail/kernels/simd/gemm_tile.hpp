@@ -224,7 +224,7 @@ INGOT_NOINLINE void gemm_tiles(const GemmOf<T>& job, std::size_t first) {
   }
 }
 
-template <std::size_t vectors, Variants variants, class T>
+template <std::size_t vectors, Variants variants = every_variant, class T>
 void gemm_panel([[maybe_unused]] const GemmOf<T>& job) {
   if constexpr (has_any(variants, variant::columns(vectors))) {
     constexpr std::size_t pixels =
