@@ -364,6 +364,8 @@ def calibrated_recipes(side, folder):
         outputs = recurrent(net, operator, gates, **attributes)
         model = net.model([outputs] if isinstance(outputs, str) else outputs)
         yield f"int16_{name}", model, f"--int8 {folder} --int8-io"
+        if name == "linear_gru":
+            yield f"projecting_{name}", model, f"--int8 {folder} --int8-io --optimize memory"
 
 
 def write_seeds(ingot, folder, targets, side=6):

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 
 #include "compiler/quantise/passes.hpp"
@@ -68,6 +69,18 @@ struct RecurrentCase {
   float weight_step = 0.002F;
   bool has_constant_states = false;
   bool is_on_grid = true;
+  /// If set, the input has this type and five channels, and a dense layer projects it.
+  std::optional<Type> unprojected;
+
+  Value projected_input(Sketch& sketch, const Shape& shape) const {
+    if (!unprojected) {
+      return rounded_input(sketch, shape, projected);
+    }
+    const Value x = rounded_input(sketch, {shape[0], shape[1], 5}, 1, *unprojected, -3);
+    const Value weights = rounded(sketch.noise({shape[2], 1, 1, 5}), holding(1, Type::Int8));
+    return rounded(sketch.builder().add(op::Conv{}, {x, weights, sketch.noise({shape[2]})}),
+                   holding(projected));
+  }
 
   Values outputs(Sketch& sketch) const {
     constexpr std::int64_t batch = 3;
@@ -83,7 +96,7 @@ struct RecurrentCase {
                                  : rounded(sketch.input({batch, size}) * magnitude,
                                            holding(std::max(magnitude, range)));
     };
-    Values inputs{rounded_input(sketch, {times, batch, columns}, projected),
+    Values inputs{projected_input(sketch, {times, batch, columns}),
                   is_on_grid ? sketch.builder().constant({size, columns}, weights)
                              : sketch.noise({size, columns}),
                   state(first_hidden, hidden_range)};
@@ -116,6 +129,32 @@ TEST_CASE("every recurrent cell becomes integer, and keeps 60 dB") {
       layer.has_constant_states = true;
       layer.times = is_reversed ? 1 : 300;
       check_against_float(layer.graph(), "Recurrent", 60);
+    }
+  }
+}
+
+TEST_CASE("for the least arena, a recurrent layer keeps only its input for all times") {
+  for (const Cell cell : {Cell::Rnn, Cell::Gru, Cell::GruLinearBeforeReset, Cell::Lstm}) {
+    for (const int variant : {0, 1, 2, 3}) {
+      INFO(std::string(EnumNameCell(cell)), variant);
+      RecurrentCase layer{{cell, variant % 2 == 1}, 100};
+      layer.unprojected = variant < 2 ? Type::Int8 : Type::Int16;
+      layer.has_constant_states = true;
+      Sketch sketch;
+      Values results = layer.outputs(sketch);
+      for (Value& result : results) {
+        result = rounded(result, holding(layer.first_cell));
+      }
+      const Value part = slice(results[0], 0, variant < 2 ? layer.times - 1 : 0, 1);
+      results[0] = rounded(part, holding(layer.first_cell));
+      const Graph graph = sketch.finish(results);
+      Options least;
+      least.goal = Goal::memory;
+      least.target = variant < 2 ? "cortex-m0" : "avx2";
+      const Outcome got = run(graph, least);
+      CHECK(has_same_bytes(got, run(graph)));
+      const bool takes_last = (variant < 2) != layer.how.reverse;
+      CHECK(got.arena_bytes < (takes_last ? 12'000 : 26'000));
     }
   }
 }

@@ -68,9 +68,12 @@ struct KeyWriter {
     } else if constexpr (count == 4) {
       const auto& [a, b, c, d] = value;
       add_all(a, b, c, d);
-    } else if constexpr (!std::is_empty_v<T>) {
+    } else if constexpr (count == 5) {
       const auto& [a, b, c, d, e] = value;
       add_all(a, b, c, d, e);
+    } else if constexpr (!std::is_empty_v<T>) {
+      const auto& [a, b, c, d, e, f] = value;
+      add_all(a, b, c, d, e, f);
     }
   }
 

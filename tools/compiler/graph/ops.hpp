@@ -374,6 +374,17 @@ struct Int16Softmax {
   std::vector<std::uint32_t> fine;
   Requantisation output;
 };
+/// What `shrink_recurrences` does to an Int16Recurrent, as the graph is lowered.
+struct Shrinking {
+  /// With factors, the first input is that of a pointwise Int8Conv, whose constants come last.
+  Requantisation projection;
+  /// The first output is then [1, batch, n].
+  bool keeps_last = false;
+  /// 0 unless either is set.
+  std::int64_t times = 0;
+
+  bool projects() const { return !projection.factors.empty(); }
+};
 /// As Recurrent, in plan.fbs's fixed point, with Int8 weights [gates x n, n] and an Int32 bias.
 struct Int16Recurrent {
   Recurrent how;
@@ -383,6 +394,7 @@ struct Int16Recurrent {
   /// The factor and the zero point of the projected input, and of each first state.
   std::vector<Requantisation> inputs;
   std::vector<Requantisation> outputs;
+  Shrinking shrunk;
 };
 struct Int16MatMul {
   std::array<std::int32_t, 2> zero_points{};

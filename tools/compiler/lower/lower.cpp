@@ -5,6 +5,7 @@
 #include "compiler/graph/state.hpp"
 #include "compiler/lower/camera.hpp"
 #include "compiler/lower/results.hpp"
+#include "compiler/lower/shrink_recurrences.hpp"
 #include "compiler/program/regions.hpp"
 
 namespace ingot::compiler {
@@ -124,13 +125,19 @@ Program lower_graph(const Graph& graph, const LowerOptions& options, ConstantPoo
   return std::move(program);
 }
 
+Graph shrunk(Graph graph) {
+  shrink_recurrences(graph);
+  return graph;
+}
+
 }  // namespace
 
 Candidates lower(const Graph& graph, const Target& target, const Options& options) {
   ConstantPool constants;
   const auto lowered = [&](bool is_frugal) {
     Program program = lower_graph(
-        graph, {target, is_frugal, options.optimise, static_cast<std::int64_t>(options.threads)},
+        is_frugal ? shrunk(graph) : graph,
+        {target, is_frugal, options.optimise, static_cast<std::int64_t>(options.threads)},
         constants);
     program.regions = regions_of(options);
     program.keeps_state_apart = options.state_apart;

@@ -116,7 +116,7 @@ inline Variants tuned_variants(DspInt8 /*family*/, const schema::Int8Depthwise& 
 inline Variants tuned_variants(AnyInt16 /*family*/, const schema::Int16Recurrent& layer,
                                const schema::Step& /*step*/) {
   // The family has accepted only the first of its packings.
-  return variant::of(layer.cell()) |
+  return variant::of(layer.cell()) | only_if(layer.projection() != nullptr, variant::pointwise) |
          only_if(layer.cell() == schema::Cell::Gru &&
                      !same_packing(*layer.packing(), *layer.candidate_packing()),
                  variant::portable);

@@ -46,7 +46,10 @@ struct Int16Description : AnyInt16 {
     const schema::Operand& hidden = first_output(step);
     const std::uint32_t own =
         recurrent_state_bytes(layer.cell(), hidden.width(), hidden.channels());
-    return accepts_dense(*layer.packing(), hidden.channels(), scratch_bytes(step) - own);
+    const std::uint32_t scratch = scratch_bytes(step) - own;
+    return accepts_dense(*layer.packing(), hidden.channels(), scratch) &&
+           (layer.projection() == nullptr ||
+            accepts_dense(*layer.projection_packing(), first_input(step).channels(), scratch));
   }
 
   /// Of Int16 pixels of that depth.

@@ -27,7 +27,8 @@ inline std::uint32_t row_count(const schema::Step& step, Sweep sweep) {
   if (sweep == Sweep::whole) {
     return 1;
   }
-  return (sweep == Sweep::input_rows ? step.inputs() : step.outputs())->Get(0)->height();
+  const bool follows_input = sweep == Sweep::input_rows || sweep == Sweep::time;
+  return (follows_input ? step.inputs() : step.outputs())->Get(0)->height();
 }
 
 /// One input of a sound step.

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "ingot/detail/config/attributes.hpp"
+#include "ingot/detail/kernels/portable/long_products.hpp"
 
 namespace ingot::INGOT_DETAIL {
 
@@ -55,8 +55,7 @@ INGOT_INLINE std::int32_t gate_of(std::int32_t value) {
 }
 
 INGOT_INLINE std::int32_t gated(std::int32_t gate, std::int32_t value) {
-  return static_cast<std::int32_t>((std::int64_t{gate} * value + (1 << (gate_bits - 1))) >>
-                                   gate_bits);
+  return rounded_product<gate_bits>(gate, value);
 }
 
 }  // namespace ingot::INGOT_DETAIL

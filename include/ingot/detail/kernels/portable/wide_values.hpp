@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "ingot/detail/format/requantise.hpp"
+#include "ingot/detail/kernels/portable/long_products.hpp"
 
 namespace ingot::INGOT_DETAIL {
 
@@ -35,7 +35,7 @@ class Narrower {
   template <class Wide, class Integer>
   INGOT_INLINE void store(Wide value, Integer& to) const {
     const auto sum = static_cast<Sum>(bounded<Wide>(value, -most_, most_));
-    to = static_cast<Integer>(rule_(sum, multiplier_));
+    to = static_cast<Integer>(requantised_sum(sum, multiplier_, rule_));
   }
 
  private:

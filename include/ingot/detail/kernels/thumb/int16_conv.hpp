@@ -1,18 +1,76 @@
 #pragma once
 
-// int16 convolutions without the DSP extension, in plain C++: one patch through four filters, and
+// int16 convolutions without the DSP extension: one patch through four filters, and
 // four pixels of one channel.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
+#include "ingot/detail/kernels/cortex_m/naked.hpp"
 #include "ingot/detail/kernels/portable/int16_patches.hpp"
 #include "ingot/detail/kernels/portable/int16_taps.hpp"
+#include "ingot/detail/kernels/portable/long_products.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
 namespace cortex_m {
+
+/// Gives the four sums of a panel, in which each word of weights is one depth of the four filters.
+/// r0 the patch, r1 and r4 to r6 the filters' ends, r2 counts up to 0, r3 an input, r7 a product,
+/// r8 to r10 and lr sums, r12 where those go.
+INGOT_NAKED inline void sum_panel(const std::int16_t* /*patch*/, const std::int32_t* /*panel*/,
+                                  std::uint32_t /*depth*/, Sum* /*sums*/) {
+  asm(R"(
+    .syntax unified
+    push {r4-r7, lr}
+    mov r4, r8
+    mov r5, r9
+    mov r6, r10
+    push {r4-r6}
+    mov r12, r3
+    ldm r1!, {r4-r7}
+    mov r8, r4
+    mov r9, r5
+    mov r10, r6
+    mov lr, r7
+    lsls r2, r2, #2
+    adds r1, #16
+    adds r1, r1, r2
+    adds r4, r1, #1
+    adds r5, r1, #2
+    adds r6, r1, #3
+    rsbs r2, r2, #0
+1:  ldrh r3, [r0]
+    sxth r3, r3
+    adds r0, #2
+    ldrsb r7, [r1, r2]
+    muls r7, r3, r7
+    add r8, r7
+    ldrsb r7, [r4, r2]
+    muls r7, r3, r7
+    add r9, r7
+    ldrsb r7, [r5, r2]
+    muls r7, r3, r7
+    add r10, r7
+    ldrsb r7, [r6, r2]
+    muls r7, r3, r7
+    add lr, r7
+    adds r2, #4
+    bne 1b
+    mov r3, r12
+    mov r4, r8
+    mov r5, r9
+    mov r6, r10
+    mov r7, lr
+    stm r3!, {r4-r7}
+    pop {r4-r6}
+    mov r8, r4
+    mov r9, r5
+    mov r10, r6
+    pop {r4-r7, pc}
+  )");
+}
 
 struct ThumbPatchLoops : PlainCopies {
   using Family = catalogue::ThumbInt16;
@@ -34,43 +92,24 @@ struct ThumbPatchLoops : PlainCopies {
     const Requantiser16 rule(job.rule());
     for (std::size_t pixel = 0; pixel < block.pixels; ++pixel) {
       std::byte* output = block.output + pixel * output_step;
+      const std::int16_t* patch = block.first + pixel * block.step;
       const std::int32_t* panel = block.panels;
       for (std::uint32_t first = 0; first < filters; first += tile, panel += 2 * tile + depth) {
+        if (job.requantise == nullptr && filters - first >= tile) {
+          sum_panel(patch, panel, depth, reinterpret_cast<Sum*>(output) + first);
+          continue;
+        }
         Sum sums[tile];
-        sum_panel(block.first + pixel * block.step, panel, depth, sums);
+        sum_panel(patch, panel, depth, sums);
         for (std::uint32_t column = 0; column < std::min(tile, filters - first); ++column) {
           if (job.requantise == nullptr) {
             reinterpret_cast<Sum*>(output)[first + column] = sums[column];
           } else {
-            job.store(output, first + column, rule(sums[column], panel[tile + column]));
+            job.store(output, first + column,
+                      requantised_sum(sums[column], panel[tile + column], rule));
           }
         }
       }
-    }
-  }
-
- private:
-  /// Each word of weights is one depth of the four filters.
-  static INGOT_NOINLINE void sum_panel(const std::int16_t* patch, const std::int32_t* panel,
-                                       std::uint32_t depth, Sum (&sums)[tile]) {
-    Sum totals[tile];
-    INGOT_UNROLL
-    for (std::size_t column = 0; column < tile; ++column) {
-      totals[column] = static_cast<Sum>(panel[column]);
-    }
-    const auto* weights = reinterpret_cast<const std::int8_t*>(panel + 2 * tile);
-    const std::int16_t* const end = patch + depth;
-    do {
-      const std::int32_t input = *patch++;
-      INGOT_UNROLL
-      for (std::size_t column = 0; column < tile; ++column) {
-        totals[column] += times(weights[column], input);
-      }
-      weights += tile;
-    } while (patch != end);
-    INGOT_UNROLL
-    for (std::size_t column = 0; column < tile; ++column) {
-      sums[column] = totals[column];
     }
   }
 };

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "ingot/detail/catalogue/int16_scratch.hpp"
 #include "ingot/detail/kernels/portable/int16_gates.hpp"
 #include "ingot/detail/kernels/portable/int16_lanes.hpp"
 #include "ingot/detail/kernels/portable/wide_values.hpp"
-#include "ingot/detail/steps/int16/filters.hpp"
+#include "ingot/detail/steps/int16/projection.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
@@ -21,7 +22,8 @@ class Int16Cells {
   explicit Int16Cells(const StepContext& context)
       : context_(context),
         layer_(context.parameters<schema::Int16Recurrent>()),
-        projected_(context.input(0)),
+        projected_(projects() ? context.output(context.step.outputs()->size() - 1)
+                              : context.input(0)),
         output_(context.output()),
         size_(output_.channels),
         columns_(projected_.channels),
@@ -29,7 +31,8 @@ class Int16Cells {
         sums_(context.scratch<std::int32_t>()),
         hidden_(sums_ + std::size_t{output_.width} * columns_),
         cell_(hidden_ + units_),
-        factors_(reinterpret_cast<std::int16_t*>(is_lstm() ? cell_ + units_ : cell_)) {}
+        factors_(reinterpret_cast<std::int16_t*>(is_lstm() ? cell_ + units_ : cell_)),
+        dense_scratch_(scratch_after_state()) {}
 
   void run(Range rows) const {
     if (rows.begin == 0) {
@@ -39,17 +42,38 @@ class Int16Cells {
         add(context_.input(3), 0, *layer_.cell_state(), {0, size_}, cell_);
       }
     }
+    const std::optional<Int16Projection> projection =
+        projects() ? std::optional(Int16Projection(context_, dense_scratch_)) : std::nullopt;
+    const std::uint32_t times = first_input(context_.step).height();
     for (std::uint32_t count = rows.begin; count < rows.end; ++count) {
-      const std::uint32_t time = layer_.reverse() ? output_.height - 1 - count : count;
-      advance(time);
-      store(hidden_, *layer_.hidden_output(), output_, time);
+      const std::uint32_t time = layer_.reverse() ? times - 1 - count : count;
+      if (projection) {
+        projection->template project<may_fall_back>(time, projected_);
+      }
+      advance(projection ? 0 : time);
+      // An output of one row has only the last.
+      if (output_.height == times || count + 1 == times) {
+        store(hidden_, *layer_.hidden_output(), output_, output_.height == times ? time : 0);
+      }
     }
-    if (is_lstm() && rows.end == output_.height) {
+    if (is_lstm() && rows.end == times) {
       store(cell_, *layer_.cell_output(), context_.output(1), 0);
     }
   }
 
  private:
+  static constexpr bool may_fall_back = has_any(variants, variant::portable);
+
+  bool projects() const {
+    return has_any(variants, variant::pointwise) && layer_.projection() != nullptr;
+  }
+
+  Span<std::byte> scratch_after_state() const {
+    const Span<std::byte> all = context_.whole_scratch();
+    const std::size_t own = catalogue::recurrent_state_bytes(layer_.cell(), output_.width, size_);
+    return {all.data() + own, all.size() - own};
+  }
+
   bool is_lstm() const { return is_one_of<variants, schema::Cell::Lstm>(layer_.cell()); }
   /// Whether the reset gate comes before the candidate's product.
   bool resets_first() const { return is_one_of<variants, schema::Cell::Gru>(layer_.cell()); }
@@ -159,12 +183,9 @@ class Int16Cells {
                    1,
                    type};
     };
-    const Span<std::byte> all = context_.whole_scratch();
-    const std::size_t own = catalogue::recurrent_state_bytes(layer_.cell(), batch, size_);
     const auto* panels = context_.input(input).row<std::int32_t>(0);
-    const Int16Dense dense{
-        packing, panels, nullptr, {all.data() + own, all.size() - own}, context_.plan.pipeline()};
-    dense.multiply<has_any(variants, variant::portable)>(
+    const Int16Dense dense{packing, panels, nullptr, dense_scratch_, context_.plan.pipeline()};
+    dense.multiply<may_fall_back>(
         row_of(factors_, size_, size_, Type::Int16),
         row_of(sums_ + columns.begin, columns.size(), columns_, Type::Int32));
 
@@ -177,7 +198,7 @@ class Int16Cells {
       for (std::size_t left = columns.size(), panel = 0; left != 0; panel += words) {
         const std::size_t count = std::min<std::size_t>(left, tile);
         for (std::size_t column = 0; column < count; ++column, ++sum) {
-          *sum = rule(static_cast<Sum>(*sum), multipliers[panel + column]);
+          *sum = scaled_sum(static_cast<Sum>(*sum), multipliers[panel + column], rule);
         }
         left -= count;
       }
@@ -199,7 +220,8 @@ class Int16Cells {
     for (std::uint32_t x = 0; x < image.width; ++x, values += image.channels) {
       Integers(image, y, x).at(0, [=](const auto* from) INGOT_LAMBDA {
         for (std::size_t channel = channels.begin; channel < channels.end; ++channel) {
-          const std::int32_t term = rule(static_cast<Sum>(from[channel] - zero_point), multiplier);
+          const std::int32_t term =
+              scaled_sum(static_cast<Sum>(from[channel] - zero_point), multiplier, rule);
           values[channel] = plus(values[channel], static_cast<Sum>(term));
         }
       });
@@ -230,6 +252,7 @@ class Int16Cells {
   std::int32_t* hidden_;
   std::int32_t* cell_;
   std::int16_t* factors_;
+  Span<std::byte> dense_scratch_;
 };
 
 template <>
@@ -238,8 +261,10 @@ struct Step<schema::Op::Int16Recurrent> : PackedStep<Int16Family, schema::Int16R
     const auto& layer = operands.parameters<schema::Int16Recurrent>();
     const schema::Cell cell = layer.cell();
     const std::uint32_t inputs = cell == schema::Cell::Rnn ? 3 : 4;
+    const std::uint32_t projections = layer.projection() == nullptr ? 0 : 1;
     if (cell > schema::Cell::MAX ||
-        !operands.has(inputs, inputs, cell == schema::Cell::Lstm ? 2 : 1)) {
+        !operands.has(inputs + projections, inputs + projections,
+                      (cell == schema::Cell::Lstm ? 2 : 1) + 2 * projections)) {
       return false;
     }
     const schema::Operand& hidden = operands.output();
@@ -266,7 +291,10 @@ struct Step<schema::Op::Int16Recurrent> : PackedStep<Int16Family, schema::Int16R
     };
     return catalogue::recurrent_state_bytes(cell, batch, size) <= scratch_bytes(operands.step) &&
            is_int8_or_int16(operands.input(0)) &&
-           has_shape(operands.input(0), hidden.height(), batch, columns) &&
+           hidden.height() == (layer.keeps_last() ? 1 : operands.input(0).height()) &&
+           operands.input(0).width() == batch &&
+           (projections == 0 ? operands.input(0).channels() == columns
+                             : is_sound_projection(operands, columns)) &&
            are_weights(1, layer.packing(), cell == schema::Cell::Gru ? 2 * size : columns) &&
            is_state(operands.input(2)) && (inputs == 3 || has_fourth()) &&
            layer.hidden_shift() >= 1 && layer.hidden_shift() <= cell_fraction_bits &&
