@@ -59,6 +59,7 @@
 #include "ingot/detail/steps/int16/softmax.hpp"
 #include "ingot/detail/steps/int8/binary.hpp"
 #include "ingot/detail/steps/int8/conv.hpp"
+#include "ingot/detail/steps/int8/dense_by_rows.hpp"
 #include "ingot/detail/steps/int8/depthwise.hpp"
 #include "ingot/detail/steps/int8/global_average.hpp"
 #include "ingot/detail/steps/int8/lookup.hpp"
@@ -164,6 +165,7 @@ enum class Kernel : std::uint8_t {
   Banded,               ///< A float product with constant weights that lie in short runs.
   TreeEnsemble,         ///< Decision trees, with their scores and the best label.
   Float64TreeEnsemble,  ///< The same, in float64.
+  Int8DenseByRows,      ///< An int8 dense layer that sums an image's rows as they come.
 };
 
 inline namespace INGOT_BUILD {

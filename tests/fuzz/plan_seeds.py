@@ -326,6 +326,10 @@ def recipes(side):
         net = Net(3 * side)
         model = net.model([net.Conv(net.planes(), net.noise(2, 3, 3, 3))])
         yield f"camera_{name}", model, f"--frame --optimize memory --camera={camera}"
+    net = Net(16, int8=True)
+    flat = net.Flatten(net.last(net.conv(net.image(1), 6, 1, 3, 3)))
+    weights = net.DequantizeLinear((net.noise(1260, 5) * 127).astype(np.int8), np.float32(0.01))
+    yield "dense_by_rows", net.model([net.q(net.MatMul(flat, weights))]), "--optimize memory"
     net = Net(side)
     yield "lowered_bound", net.model(masked_rows(net)), f"--max-length {side - 1}"
     net = Net(side)
@@ -379,7 +383,8 @@ def write_seeds(ingot, folder, targets, side=6):
     ):
         for name, model, options in (*recipes(side), *calibrated_recipes(side, Path(samples))):
             Path(file.name).write_bytes(model.SerializeToString())
-            for target in ["cortex-a55"] if "--float16" in options else targets:
+            only = ["cortex-m4"] if name == "dense_by_rows" else targets
+            for target in ["cortex-a55"] if "--float16" in options else only:
                 plan = folder / f"{name}_{target}.plan"
                 command = [ingot, "compile", file.name, "-o", plan, "--target", target]
                 subprocess.run([*command, *options.split()], check=True, stdout=subprocess.DEVNULL)

@@ -159,6 +159,27 @@ TEST_CASE("for the least arena, a recurrent layer keeps only its input for all t
   }
 }
 
+TEST_CASE("for the least arena, a dense layer sums an image's rows as they come") {
+  for (const std::int64_t filters : {4, 7}) {
+    Sketch sketch;
+    const auto layer = [&](Value x, const Shape& shape, Window window, float range) {
+      const Value weights = rounded(sketch.noise(shape), holding(1, Type::Int8));
+      return rounded(sketch.builder().add(op::Conv{window}, {x, weights, sketch.noise({shape[0]})}),
+                     holding(range, Type::Int8, 5));
+    };
+    const Value x = dequantise(sketch.input({1, 30, 21, 1}, Type::Int8), holding(1, Type::Int8));
+    const Value map = layer(x, {8, 3, 3, 1}, square(3), 4);
+    const Graph graph = sketch.finish(
+        {layer(reshape(map, {1, map.count()}), {filters, 1, 1, map.count()}, {}, 150)});
+    Options least;
+    least.goal = Goal::memory;
+    least.target = filters == 4 ? "cortex-m4" : "cortex-m0";
+    const Outcome got = run(graph, least);
+    CHECK(has_same_bytes(got, run(graph)));
+    CHECK(got.arena_bytes < 2000);
+  }
+}
+
 TEST_CASE("large states and inputs keep 50 dB") {
   for (const Cell cell : {Cell::Rnn, Cell::Gru, Cell::GruLinearBeforeReset, Cell::Lstm}) {
     INFO(std::string(EnumNameCell(cell)));

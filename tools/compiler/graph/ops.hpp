@@ -297,6 +297,8 @@ struct Int8Conv {
   /// What padding reads as: one value, or one per channel.
   std::vector<std::int16_t> border;
   Requantisation output;
+  /// Set as the graph is lowered, for a dense layer that may take its input in so many rows.
+  std::int64_t flattened_rows = 1;
 };
 /// Add, Multiply or PRelu, as plan.fbs defines them.
 struct Int8Binary {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compiler/graph/fixed_point.hpp"
+#include "compiler/lower/dense_by_rows.hpp"
 #include "compiler/lower/integer_filters.hpp"
 #include "compiler/lower/lowering.hpp"
 #include "compiler/lower/tiled_layer.hpp"
@@ -91,6 +92,9 @@ void lower_node(Lowering& lowering, const op::Int8Conv& conv) {
   const bool is_wide = !layer.reads_bytes || lowering.graph[lowering.output()].type == Type::Int16;
   const TiledLayer tiled(is_wide ? Type::Int16 : Type::Int8, layer, lowering.options.target,
                          {lowering.options.is_frugal});
+  if (lower_dense_by_rows(lowering, conv, tiled.cycles(1))) {
+    return;
+  }
   const bool requantises = !conv.output.factors.empty();
   const FixedPoint fixed = requantises ? fixed_point(conv.output) : FixedPoint();
   const Int8Filters filters{view_as<std::int8_t>(*lowering.graph[lowering.input(1)].data),

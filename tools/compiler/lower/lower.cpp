@@ -4,6 +4,7 @@
 
 #include "compiler/graph/state.hpp"
 #include "compiler/lower/camera.hpp"
+#include "compiler/lower/dense_by_rows.hpp"
 #include "compiler/lower/results.hpp"
 #include "compiler/lower/shrink_recurrences.hpp"
 #include "compiler/program/regions.hpp"
@@ -127,6 +128,7 @@ Program lower_graph(const Graph& graph, const LowerOptions& options, ConstantPoo
 
 Graph shrunk(Graph graph) {
   shrink_recurrences(graph);
+  find_flattened_images(graph);
   return graph;
 }
 

@@ -69,6 +69,9 @@ struct Accumulating : RowByRow {
   static constexpr Sweep sweep = Sweep::input_rows;
 };
 
+/// The filters whose weights Int8DenseByRows has side by side.
+inline constexpr std::uint32_t dense_by_rows_tile = 4;
+
 /// Slides a window over its first input.
 template <class Parameters>
 struct Windowed : RowByRow {
@@ -115,6 +118,7 @@ template <> struct Rows<schema::Op::TreeEnsemble> : AllAtOnce {};
 template <> struct Rows<schema::Op::Float64TreeEnsemble> : AllAtOnce {};
 template <> struct Rows<schema::Op::GlobalAverage> : Accumulating {};
 template <> struct Rows<schema::Op::Int16GlobalAverage> : Accumulating {};
+template <> struct Rows<schema::Op::Int8DenseByRows> : Accumulating {};
 template <> struct Rows<schema::Op::Int8GlobalAverage> : Accumulating {};
 template <> struct Rows<schema::Op::Depthwise> : Windowed<schema::Depthwise> {};
 template <> struct Rows<schema::Op::Float16Conv> : Windowed<schema::Float16Conv> {};
