@@ -230,7 +230,7 @@ def test_what_precedes_an_obstacle_still_streams(ingot):
         (["--stream=x=1:0"], "is from 1 to 8, not 0"),
         (["--stream=x=1:9"], "is from 1 to 8, not 9"),
         (["--stream=x=1:1", "--stream=x=0:1"], "given twice"),
-        (["--stream=x=1:1", "--state=x=y"], "the model carries state"),
+        (["--stream=x=1:1", "--state=x=y"], "carries state in 'x'"),
     ],
 )
 def test_a_stream_must_fit_its_input(ingot, options, cause):

@@ -233,12 +233,17 @@ std::map<TensorId, Timeline> input_timelines(const Graph& graph,
 
 void check_streams(const Graph& graph, const std::vector<Stream>& streams) {
   for (const Port& port : graph.inputs) {
-    if (port.source == Source::State && !streams.empty()) {
-      refuse(
-          "--stream: the model carries state in {}, so its results depend on more than a window\n"
-          "  try: leaving the option out, as such a model runs hop by hop already",
-          quote(port.name));
+    if (port.source != Source::State || streams.empty()) {
+      continue;
     }
+    const auto reader = std::find_if(graph.nodes.begin(), graph.nodes.end(), [&](const Node& node) {
+      return std::count(node.inputs.begin(), node.inputs.end(), port.tensor) != 0;
+    });
+    refuse(
+        "--stream: {} carries state in {}, so results depend on more than a window\n"
+        "  try: leaving the option out, as each run of such a model goes on from the last",
+        reader == graph.nodes.end() ? "the model" : "layer " + quote(reader->name),
+        quote(port.name));
   }
   streaming::input_timelines(graph, streams);
 }
