@@ -126,11 +126,14 @@ def cross(system, triple, flags=""):
 def test_firmwares_kernels_are_optimised_for_size(configure, shell, appender):
     appender(1)
     Path("empty.cpp").touch()
-    text = "add_library(user empty.cpp)\ningot_add_model(user MODEL model.onnx)"
+    text = (
+        "add_library(user empty.cpp)\ningot_add_model(user MODEL model.onnx EXTRA_KERNELS Lookup)"
+    )
     toolchain = cross("Generic", "arm-none-eabi", "-mcpu=cortex-m4 -Og")
     configure(text, *toolchain, "-DCMAKE_BUILD_TYPE=Debug")
     shell("ninja", "-Cbuild")
     assert optimisation_of(shell, "model.kernels.cpp") == "-Os"
+    assert "Kernel::Lookup" in Path("build/ingot_models/user/model.hpp").read_text()
 
 
 ASKING_APP = """
