@@ -57,6 +57,7 @@ class StatefulSketch : Sketch {
     options.goal = pick(0, 1) == 0 ? Goal::speed : Goal::memory;
     options.target = pick(0, 1) == 0 ? "cortex-m4" : "avx2";
     options.threads = pick(0, 5) == 0 ? 2 : 1;
+    options.state_apart = pick(0, 3) == 0;
   }
 
   Array fresh_values() { return Array::of(shape_, noise(shape_).floats()); }
