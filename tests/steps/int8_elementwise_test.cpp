@@ -226,6 +226,42 @@ TEST_CASE("a softmax's weights are the powers of its ratio") {
   }
 }
 
+TEST_CASE("Int8DenseByRows") {
+  Dice dice;
+  for (int round = 0; round < 20; ++round) {
+    const ByteGrid rows =
+        dice.grid<std::int8_t>(dice.between(1, 9), 1, dice.between(1, 40), -128, 127);
+    const std::uint32_t filters = dice.between(1, 9);
+    const std::uint32_t panels = (filters + 3) / 4;
+    const ByteGrid weights =
+        dice.grid<std::int8_t>(rows.height * panels, rows.channels, 4, -128, 127);
+    const auto bias = dice.grid<std::int32_t>(1, 1, filters, -9999, 9999);
+    const auto multipliers =
+        Grid<std::int32_t>{1, 1, filters}.fill([&](auto...) { return roll_multiplier(dice); });
+    const schema::Requantise requantise = roll_requantise(dice, 1e5);
+    const auto sums =
+        Grid<std::int32_t>{1, 1, 4 * panels}.fill([&](auto, auto, std::uint32_t filter) {
+          std::int32_t sum = 0;
+          for (std::uint32_t index = 0; index < rows.values.size(); ++index) {
+            sum += rows.values[index] * weights.at(index / rows.channels * panels + filter / 4,
+                                                   index % rows.channels, filter % 4);
+          }
+          return sum;
+        });
+    Rig rig;
+    rig.input(rows, dice.among({0U, 5U}));
+    rig.array(weights.values);
+    rig.input(bias);
+    rig.input(multipliers);
+    rig.expect(ByteGrid{1, 1, filters}.fill([&](auto... position) {
+      return requantised(sums.at(position...) + bias.at(position...), multipliers.at(position...),
+                         requantise);
+    }));
+    rig.expect(sums);
+    rig.check([&](Writer& writer) { return schema::CreateInt8DenseByRows(writer, &requantise); });
+  }
+}
+
 TEST_CASE("int8 global averages") {
   Dice dice;
   for (int round = 0; round < 30; ++round) {

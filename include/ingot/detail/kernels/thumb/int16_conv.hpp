@@ -11,31 +11,18 @@
 #include "ingot/detail/kernels/portable/int16_patches.hpp"
 #include "ingot/detail/kernels/portable/int16_taps.hpp"
 #include "ingot/detail/kernels/portable/long_products.hpp"
+#include "ingot/detail/kernels/thumb/four_sums.hpp"
 
 namespace ingot::INGOT_DETAIL {
 inline namespace INGOT_ISA {
 namespace cortex_m {
 
 /// Gives the four sums of a panel, in which each word of weights is one depth of the four filters.
-/// r0 the patch, r1 and r4 to r6 the filters' ends, r2 counts up to 0, r3 an input, r7 a product,
-/// r8 to r10 and lr sums, r12 where those go.
+/// r0 the patch, r1 and r4 to r6 the filters' ends, r2 counts up to 0.
 INGOT_NAKED inline void sum_panel(const std::int16_t* /*patch*/, const std::int32_t* /*panel*/,
                                   std::uint32_t /*depth*/, Sum* /*sums*/) {
-  asm(R"(
-    .syntax unified
-    push {r4-r7, lr}
-    mov r4, r8
-    mov r5, r9
-    mov r6, r10
-    push {r4-r6}
-    mov r12, r3
-    ldm r1!, {r4-r7}
-    mov r8, r4
-    mov r9, r5
-    mov r10, r6
-    mov lr, r7
+  asm(INGOT_OPEN_FOUR_SUMS(r1) R"(
     lsls r2, r2, #2
-    adds r1, #16
     adds r1, r1, r2
     adds r4, r1, #1
     adds r5, r1, #2
@@ -44,32 +31,10 @@ INGOT_NAKED inline void sum_panel(const std::int16_t* /*patch*/, const std::int3
 1:  ldrh r3, [r0]
     sxth r3, r3
     adds r0, #2
-    ldrsb r7, [r1, r2]
-    muls r7, r3, r7
-    add r8, r7
-    ldrsb r7, [r4, r2]
-    muls r7, r3, r7
-    add r9, r7
-    ldrsb r7, [r5, r2]
-    muls r7, r3, r7
-    add r10, r7
-    ldrsb r7, [r6, r2]
-    muls r7, r3, r7
-    add lr, r7
+  )" INGOT_ADD_FOUR_PRODUCTS(r1) R"(
     adds r2, #4
     bne 1b
-    mov r3, r12
-    mov r4, r8
-    mov r5, r9
-    mov r6, r10
-    mov r7, lr
-    stm r3!, {r4-r7}
-    pop {r4-r6}
-    mov r8, r4
-    mov r9, r5
-    mov r10, r6
-    pop {r4-r7, pc}
-  )");
+  )" INGOT_RETURN_FOUR_SUMS);
 }
 
 struct ThumbPatchLoops : PlainCopies {

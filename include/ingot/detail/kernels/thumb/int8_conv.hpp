@@ -10,6 +10,7 @@
 
 #include "ingot/detail/kernels/cortex_m/im2col_conv.hpp"
 #include "ingot/detail/kernels/cortex_m/naked.hpp"
+#include "ingot/detail/kernels/thumb/four_sums.hpp"
 #include "ingot/detail/kernels/thumb/requantise.hpp"
 
 namespace ingot::INGOT_DETAIL {
@@ -17,29 +18,10 @@ inline namespace INGOT_ISA {
 namespace cortex_m {
 
 /// Gives the four sums of a panel. r0 and r4 to r6 the filters' ends, r1 the patch's, r2 counts up
-/// to 0, r3 an input, r7 a product, r8 to r10 and lr sums, r12 where those go.
+/// to 0.
 INGOT_NAKED inline void multiply_panel(const std::int32_t* /*panel*/, const std::int8_t* /*patch*/,
                                        std::uint32_t /*depth*/, Sum* /*sums*/) {
-  asm(R"(
-    .syntax unified
-    .macro ingot_add_product sum, filter
-      ldrsb r7, [\filter, r2]
-      muls r7, r3, r7
-      add \sum, r7
-    .endm
-
-    push {r4-r7, lr}
-    mov r4, r8
-    mov r5, r9
-    mov r6, r10
-    push {r4-r6}
-    mov r12, r3
-    ldm r0!, {r4-r7}
-    mov r8, r4
-    mov r9, r5
-    mov r10, r6
-    mov lr, r7
-    adds r0, #16
+  asm(INGOT_OPEN_FOUR_SUMS(r0) R"(
     adds r0, r0, r2
     adds r4, r0, r2
     adds r5, r4, r2
@@ -47,26 +29,10 @@ INGOT_NAKED inline void multiply_panel(const std::int32_t* /*panel*/, const std:
     adds r1, r1, r2
     rsbs r2, r2, #0
 1:  ldrsb r3, [r1, r2]
-    ingot_add_product r8, r0
-    ingot_add_product r9, r4
-    ingot_add_product r10, r5
-    ingot_add_product lr, r6
+  )" INGOT_ADD_FOUR_PRODUCTS(r0) R"(
     adds r2, #1
     bne 1b
-    mov r3, r12
-    mov r4, r8
-    mov r5, r9
-    mov r6, r10
-    mov r7, lr
-    stm r3!, {r4-r7}
-    pop {r4-r6}
-    mov r8, r4
-    mov r9, r5
-    mov r10, r6
-    pop {r4-r7, pc}
-
-    .purgem ingot_add_product
-  )");
+  )" INGOT_RETURN_FOUR_SUMS);
 }
 
 template <bool may_keep_sums>
