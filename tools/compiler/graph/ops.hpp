@@ -240,6 +240,8 @@ struct MatMul {
 struct Recurrent {
   Cell cell = Cell::Lstm;
   bool reverse = false;
+  /// If above 0, it bounds the magnitude of each new cell state of an Lstm.
+  float cell_clip = 0;
 };
 
 /// The first `bins` frequencies of Float32 [..., size, 1 if real or else 2], as [..., bins, 2]. An

@@ -1,6 +1,7 @@
 // Lowers an integer recurrent layer, whose weights the target's family packs as a dense layer's.
 
 #include <algorithm>
+#include <cmath>
 
 #include "compiler/graph/fixed_point.hpp"
 #include "compiler/lower/integer_filters.hpp"
@@ -67,7 +68,8 @@ Parameters recurrence_parameters(const op::Int16Recurrent& layer,
         &packing, layer.how.cell == Cell::Gru ? &candidate_packing : nullptr, &products, &projected,
         &hidden, is_lstm ? &cell : nullptr, &hidden_output, is_lstm ? &cell_output : nullptr,
         layer.shrunk.projects() ? &projection : nullptr,
-        layer.shrunk.projects() ? &projection_packing : nullptr, layer.shrunk.keeps_last);
+        layer.shrunk.projects() ? &projection_packing : nullptr, layer.shrunk.keeps_last,
+        static_cast<std::uint32_t>(std::min(std::ceil(layer.how.cell_clip * 0x1p16), 0x1p30)));
   };
 }
 
@@ -117,6 +119,7 @@ void lower_node(Lowering& lowering, const op::Int16Recurrent& layer) {
   step.macs =
       times * states.width * columns * (states.channels + (layer.shrunk.projects() ? depth : 0));
   step.cycles = [all = cycles * static_cast<double>(times)](std::int64_t /*rows*/) { return all; };
+  step.least_version = std::max(step.least_version, layer.how.cell_clip > 0 ? 6U : 1U);
   step.parameters = recurrence_parameters(layer, products);
 }
 

@@ -86,8 +86,9 @@ void lower_node(Lowering& lowering, const op::Recurrent& recurrent) {
   const Access& projected = step.inputs[0];
   step.scratch_bytes = projected.row_bytes();
   step.macs = projected.height * projected.width * projected.channels * step.outputs[0].channels;
+  step.least_version = recurrent.cell_clip > 0 ? 6 : 1;
   step.parameters = [recurrent](Writer& writer) {
-    return schema::CreateRecurrent(writer, recurrent.cell, recurrent.reverse);
+    return schema::CreateRecurrent(writer, recurrent.cell, recurrent.reverse, recurrent.cell_clip);
   };
 }
 

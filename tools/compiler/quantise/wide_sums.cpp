@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/graph/expressions.hpp"
 #include "compiler/graph/fixed_point.hpp"
 #include "compiler/optimise/patterns.hpp"
 
@@ -53,11 +54,25 @@ std::optional<WholeAffine> whole_affine(const Values& inputs, double output_scal
   return std::nullopt;
 }
 
+/// A constant of whole numbers that fit 16 bits.
+std::optional<Quantised> whole_words(Value x) {
+  if (!x.is_constant() || x.type() != Type::Float32) {
+    return std::nullopt;
+  }
+  const std::vector<float> values = x.floats();
+  const bool fits = std::all_of(values.begin(), values.end(), [](float value) {
+    return value == std::rint(value) && value >= INT16_MIN && value <= INT16_MAX;
+  });
+  const Quantisation meaning{1, 0, Type::Int16};
+  return fits ? std::optional(Quantised{quantise(x, meaning), meaning}) : std::nullopt;
+}
+
 }  // namespace
 
 Value integer_matrix_product(Rewriter& rewriter, const Producer& node, const Rounding& rounding) {
   const auto left = quantised_form(rewriter, node.input(0));
-  const auto right = quantised_form(rewriter, node.input(1));
+  auto right = quantised_form(rewriter, node.input(1));
+  right = right || !left ? right : whole_words(node.input(1));
   if (!left || !right || node.as<op::MatMul>()->is_distance) {
     return {};
   }

@@ -64,7 +64,7 @@ struct Step<schema::Op::Recurrent> : StepDefaults {
       } else if (is_one_of<variants, Cell::GruLinearBeforeReset>(recurrent.cell())) {
         step.gru_linear_before_reset(fourth);
       } else if (is_one_of<variants, Cell::Lstm>(recurrent.cell())) {
-        step.lstm(count == 0 ? fourth : cell, cell);
+        step.lstm(count == 0 ? fourth : cell, cell, recurrent.cell_clip());
       }
       step.previous = step.hidden;
     }

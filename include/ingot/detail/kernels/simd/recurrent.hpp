@@ -29,13 +29,15 @@ struct CellStep {
     });
   }
 
-  /// Gates: input, output, forget, candidate. `cell` may be `previous_cell`.
-  void lstm(const float* previous_cell, float* cell) const {
+  /// Gates: input, output, forget, candidate. `cell` may be `previous_cell`. A `clip` above 0
+  /// bounds it.
+  void lstm(const float* previous_cell, float* cell, float clip) const {
     multiply_gates(previous, 0, 4, true);
     for_each_unit([&](std::size_t unit, std::size_t gate, auto used) INGOT_LAMBDA {
       const auto sum = [&](std::size_t index) { return load(gates + gate + index * size, used); };
       const Floats kept = sigmoid(sum(2)) * load(previous_cell + unit, used);
-      const Floats state = multiply_add(sigmoid(sum(0)), hyperbolic_tangent(sum(3)), kept);
+      const Floats whole = multiply_add(sigmoid(sum(0)), hyperbolic_tangent(sum(3)), kept);
+      const Floats state = clip > 0 ? clamp(whole, -clip, clip) : whole;
       store(cell + unit, state, used);
       store(hidden + unit, sigmoid(sum(1)) * hyperbolic_tangent(state), used);
     });

@@ -97,9 +97,11 @@ class Int16Cells {
 
   /// Gates: input, output, forget, candidate.
   void finish_lstm() const {
-    for_each_unit([hidden = hidden_, cell = cell_](auto sum, std::size_t index,
-                                                   std::size_t /*unit*/) INGOT_LAMBDA {
-      constexpr std::int32_t most = std::int32_t{1} << 30;
+    constexpr std::uint32_t largest = 1U << 30;
+    const std::uint32_t clip = layer_.cell_clip();
+    const auto most = static_cast<std::int32_t>(clip == 0 || clip > largest ? largest : clip);
+    for_each_unit([hidden = hidden_, cell = cell_, most](auto sum, std::size_t index,
+                                                         std::size_t /*unit*/) INGOT_LAMBDA {
       const std::int32_t state =
           bounded(gated(gate_of(sum(2)), cell[index]) + gated(gate_of(sum(0)), fixed_tanh(sum(3))),
                   -most, most);

@@ -184,8 +184,13 @@ Results transpose_conv(const Layer& layer) {
   const Shape shape = layer.known(0);
   expect_count(shape.size(), 4, "the output's shape");
   const Value weights = layer.input(1, 4, 4);
+  Value x = layer.input(2, 4, 4);
+  if (layer.encoding(1) && !layer.encoding(2)) {  // Hybrid, though its weights become floats.
+    const Rounded rounded = rounded_by_range(x, 1, true);
+    x = (as_float(rounded.bytes) - as_float(rounded.zero_point)) * rounded.scale;
+  }
   const Value y = transposed_convolution(
-      layer, layer.input(2, 4, 4), weights, layer.bias(3, weights.size(0), 2, 1), options.padding(),
+      layer, x, weights, layer.bias(3, weights.size(0), 2, 1), options.padding(),
       {options.stride_y(), options.stride_x()}, sizes(shape, 1, 3));
   return activated(layer, y, options.activation());
 }

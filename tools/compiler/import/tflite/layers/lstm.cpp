@@ -84,8 +84,7 @@ class Lstm {
   /// Whether the interpreter's own cell computes this.
   bool is_standard() const {
     return activation_ == schema::Activation::TANH && !is_normalised() &&
-           !has(at_.peephole(forget_gate)) && !has(at_.projection()) &&
-           (cell_clip_ == infinity || layer_.input(0).count() == layer_.input(0).size(-1));
+           !has(at_.peephole(forget_gate)) && !has(at_.projection());
   }
 
   /// A coupled input gate is 1 less the forget gate, which is the sigmoid of the negated sum.
@@ -119,10 +118,10 @@ class Lstm {
   }
 
   Value run_whole(Value projected, Value recurrence, State& state, bool reverse) const {
-    const Values outputs = layer_.builder().add_all(
-        op::Recurrent{Cell::Lstm, reverse}, {projected, recurrence, state.hidden, state.cell});
-    state.cell =
-        clamp(is_integer_ ? as_held(outputs[1], at_.cell()) : outputs[1], -cell_clip_, cell_clip_);
+    const op::Recurrent how{Cell::Lstm, reverse, cell_clip_ < infinity ? cell_clip_ : 0};
+    const Values outputs =
+        layer_.builder().add_all(how, {projected, recurrence, state.hidden, state.cell});
+    state.cell = outputs[1];
     return outputs[0];
   }
 

@@ -42,20 +42,23 @@ Results sequence_rnn(const Layer& layer) {
   return time_first(simple_recurrence(layer, x, options.activation()), options.time_major());
 }
 
-/// Integer steps have weights of 8 bits. Wider ones, which seldom use more than 10, are shared out
-/// along the second axis among repeats of what they multiply.
-Value shared_among_repeats(Value weights) {
-  constexpr std::int64_t most_repeats = 8;
-  Value rest = as_float(weights);
-  const auto largest = reduce(Reduction::Maximum, absolute(rest), identity_perm(rest.rank()));
-  const std::int64_t repeats = ceil_divide(largest.integers().front(), INT8_MAX);
-  Values shares;
-  while (length(shares) + 1 < repeats && repeats <= most_repeats) {
-    shares.push_back(clamp(rest, -INT8_MAX, INT8_MAX));
-    rest = rest - shares.back();
+/// Integer convolutions have weights of 8 bits, so those of 16 make a matrix product for each unit.
+/// Its bias, of 32 bits, becomes the weights of a few constant inputs.
+Value wide_sums_over_time(Value window, Value taps, Value bias, float unit) {
+  const std::int64_t units = bounded(bias.count(), 1, "the size of its bias");
+  const std::int64_t depth = taps.count() / units;
+  const std::vector<std::int16_t> constants{INT16_MAX, INT16_MAX, INT16_MAX, 1};
+  Values weights{as_float(reshape(taps, {units, depth}))};
+  Value rest = convert(reshape(bias, {units, 1}), Type::Int64);
+  for (const double constant : constants) {
+    weights.push_back(clamp(as_float(rest / constant), -INT16_MAX, INT16_MAX));
+    rest = rest - convert(weights.back(), Type::Int64) * constant;
   }
-  shares.push_back(rest);
-  return concat(shares, 2);
+  const Shape rows{window.size(0), units, 1};
+  const Value ends = expand(window.builder().constant({length(constants)}, constants),
+                            joined(rows, {length(constants)}));
+  const Value x = concat({reshape(move_axis(window, 3, 1), joined(rows, {depth})), ends}, 3);
+  return matmul(dequantise(x, {unit, 0, Type::Int16}), unsqueeze(concat(weights, 1), 2));
 }
 
 /// A dense layer gives each filter a new feature. Each unit then weighs the last few features of
@@ -67,28 +70,31 @@ Results svdf(const Layer& layer) {
   const Value weights = layer.input(feature_weights, 2, 2);
   const std::int64_t filters = bounded(weights.size(0), 1, "the number of filters");
   const std::int64_t rank = bounded(options.rank(), 1, "its rank");
-  const std::int64_t units = filters / rank;
+  const std::int64_t units = bounded(filters / rank, 1, "the number of units");
   const std::int64_t memory = bounded(layer.input(time_weights, 2, 2).size(1), 1, "its memory");
 
   const Value features = dense(x, weights, filled(layer.builder(), Type::Float32, {filters}, 0));
   const Value newest = layer.encoded(Item::of(features), layer.declared(history)).value;
   const Value past = layer.recall(history, {x.size(0), memory - 1, 1, filters});
-  Value window = concat({past, regroup(newest, 1, 1, {1, 1})}, 1);
+  const Value window = concat({past, regroup(newest, 1, 1, {1, 1})}, 1);
   layer.remember(history, slice(window, 1, memory > 1 ? 1 : 0, memory - 1));
 
-  const auto as_filters = [&](Value taps) {
-    return transpose(reshape(taps, {units, rank, memory, 1}), {0, 2, 3, 1});
-  };
   const bool is_integer = static_cast<bool>(layer.encoding(signal));
-  Value taps = as_filters(layer.input(time_weights));
-  if (const Encoding wide = layer.encoding(time_weights);
-      is_integer && wide.scales.size() == 1 && wide.zero_points[0] == 0) {
-    taps = shared_among_repeats(as_filters(layer.stored(time_weights).value)) * wide.scales[0];
-    window = expand(window, {x.size(0), memory, taps.size(2), filters});
+  const Value taps = reshape(layer.input(time_weights), {units, rank, memory, 1});
+  const Value bias = layer.bias(biases, units, history, time_weights);
+  const Encoding held = layer.encoding(history);
+  const Encoding weighing = layer.encoding(time_weights);
+  Value sums;
+  if (window.type() == Type::Int16 && held.zero_points == Shape{0} &&
+      weighing.zero_points == Shape{0} && layer.stored(time_weights).type == Type::Int16) {
+    sums = wide_sums_over_time(window, layer.stored(time_weights).value,
+                               layer.has(biases) ? layer.stored(biases).value : bias,
+                               held.scales[0] * weighing.scales[0]);
+  } else {
+    sums = layer.builder().add(
+        op::Conv{{{memory}, {}}, units},
+        {layer.dequantised(Item::of(window), history).value, move_axis(taps, 1, 3), bias});
   }
-  const Value sums = layer.builder().add(op::Conv{{{memory}, {taps.size(2)}}, units},
-                                         {layer.dequantised(Item::of(window), history).value, taps,
-                                          layer.bias(biases, units, history, time_weights)});
   // The integer kernel leaves its activation to the output's range.
   return activated(layer, reshape(sums, {x.size(0), units}),
                    is_integer ? schema::Activation::NONE : options.activation());
