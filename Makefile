@@ -109,6 +109,8 @@ test-differential: build/ingot build/python/bin/pip
 	build/differential/bin/python -m tools.differential --seeds $(SEEDS)
 	build/python/bin/$(PIP_INSTALL) --no-deps -c tools/differential/requirements.txt onnxruntime
 	build/python/bin/python -m pytest tests/operators/test_counted.py -k onnx_runtime
+	build/python/bin/$(PIP_INSTALL) --no-deps ai-edge-litert==2.4.1
+	build/python/bin/python -m pytest tests/tflite/test_layers.py -k test_litert
 
 test-threads: build/ingot build/threads/cmake_install.cmake
 	@scripts/install-packages test

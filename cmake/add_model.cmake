@@ -1,4 +1,4 @@
-# ingot_add_model(<target> MODEL <file.onnx> [NAME <name>] [TARGET <processor>...] [C_INTERFACE]
+# ingot_add_model(<target> MODEL <file> [NAME <name>] [TARGET <processor>...] [C_INTERFACE]
 #                 [FLAGS <compile option>...] [FLAGS_<processor> <option>...] [DEPENDS <file>...]
 #                 [EXTRA_KERNELS <kernel>...] [KERNELS_OF <file.plan>...]
 #                 [EXPORT_FLAGS <export option>...])
@@ -21,7 +21,7 @@ function(ingot_add_model target)
   cmake_parse_arguments(PARSE_ARGV 1 model "C_INTERFACE" "MODEL;NAME"
                         "TARGET;FLAGS;EXPORT_FLAGS;DEPENDS;EXTRA_KERNELS;KERNELS_OF;${keywords}")
   if(model_UNPARSED_ARGUMENTS OR NOT model_MODEL)
-    message(FATAL_ERROR "usage: ingot_add_model(<target> MODEL <file.onnx> [NAME <name>] "
+    message(FATAL_ERROR "usage: ingot_add_model(<target> MODEL <file> [NAME <name>] "
                         "[TARGET <processor>...] [C_INTERFACE] [FLAGS <option>...] "
                         "[FLAGS_<processor> <option>...] [DEPENDS <file>...] "
                         "[EXTRA_KERNELS <kernel>...] [KERNELS_OF <file.plan>...]) "

@@ -7,17 +7,29 @@
 #include <string>
 
 #include "compiler/import/onnx/registry.hpp"
+#include "compiler/import/tflite/read_tflite.hpp"
 
 namespace ingot::compiler::importer {
 
-TEST_CASE("docs/operators.md is current") {
-  const char* path = INGOT_SOURCE_DIR "/docs/operators.md";
+namespace {
+
+void check_page(const char* path, const std::string& page) {
   if (std::getenv("INGOT_UPDATE_DOCS") != nullptr) {
-    std::ofstream(path) << operators_page();
+    std::ofstream(path) << page;
   }
   std::ifstream file(path);
-  const bool is_current = std::string(std::istreambuf_iterator<char>(file), {}) == operators_page();
+  const bool is_current = std::string(std::istreambuf_iterator<char>(file), {}) == page;
   CHECK_MESSAGE(is_current, "run this test with INGOT_UPDATE_DOCS=1");
+}
+
+}  // namespace
+
+TEST_CASE("docs/operators.md is current") {
+  check_page(INGOT_SOURCE_DIR "/docs/operators.md", operators_page());
+}
+
+TEST_CASE("docs/tflite-operators.md is current") {
+  check_page(INGOT_SOURCE_DIR "/docs/tflite-operators.md", tflite::operators_page());
 }
 
 TEST_CASE("no operator is in two tables") {

@@ -1,4 +1,4 @@
-"""Compiles ONNX models to plans, and runs them with the kernels that a device would.
+"""Compiles ONNX and TFLite models to plans, and runs them with the kernels that a device would.
 
     plan = ingot.compile("model.onnx", target="cortex-m4")
     plan.save("model.plan")
