@@ -32,7 +32,7 @@ IMPOSTORS = {
     "a zip archive": zipped("model.onnx"),
     "Python pickle": pickle.dumps({"weights": [1.0]}),
     "gzip": gzip.compress(WHOLE),
-    "TFLite model does, but is damaged": b"\x1c\0\0\0TFL3" + bytes(40),
+    "version 0 of TFLite's schema": b"\x1c\0\0\0TFL3" + bytes(40),
     ".ort file": b"\x14\0\0\0ORTM" + bytes(40),
     "HDF5": b"\x89HDF\r\n\x1a\n" + bytes(40),
     "safetensors": b'\x20\0\0\0\0\0\0\0{"w":{"dtype":"F32"}}',

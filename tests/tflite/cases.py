@@ -82,7 +82,7 @@ def windows(x: np.ndarray, size: Any, stride: int, dilation: int = 1, fill: floa
     extents = [(each - 1) * dilation + 1 for each in size]
     pads = [
         max(-(-n // stride) * stride - stride + e - n, 0)
-        for n, e in zip(x.shape[1:], extents, strict=False)
+        for n, e in zip(x.shape[1:3], extents, strict=True)
     ]
     x = np.pad(x, [(0, 0), *[(p // 2, p - p // 2) for p in pads], (0, 0)], constant_values=fill)
     taps = sliding_window_view(x, extents, (1, 2))
@@ -396,7 +396,7 @@ def add_indexing() -> None:
     add(
         "GATHER",
         [fed(x), picks],
-        lambda x, i: np.stack([rows[:, at] for rows, at in zip(x, i, strict=False)]),
+        lambda x, i: np.stack([rows[:, at] for rows, at in zip(x, i, strict=True)]),
         Gather={"axis": 2, "batch_axes": 1},
     )
     add("GATHER_ND", [fed(x), picks], lambda x, i: x[tuple(i.T)])

@@ -76,7 +76,7 @@ def add_lstms() -> None:
     register("LSTM", Case([Graph(node)], [list(run) for run in runs]))
 
     ways = lstm_inputs(), lstm_inputs()
-    runs = zip(lstm_runs(x, ways[0], 0.75), lstm_runs(x[::-1], ways[1], 0.75), strict=False)
+    runs = zip(lstm_runs(x, ways[0], 0.75), lstm_runs(x[::-1], ways[1], 0.75), strict=True)
     inputs = [
         fed(x),
         *ways[0][:17],
@@ -92,7 +92,7 @@ def add_lstms() -> None:
     inputs[:8] = [symmetric(w, None) for w in inputs[:8]]
     units = [w.scale * signal.scale for w in inputs[:4]]
     inputs[11:15] = [
-        stored(np.int32(b / unit), unit) for b, unit in zip(inputs[11:15], units, strict=False)
+        stored(np.int32(b / unit), unit) for b, unit in zip(inputs[11:15], units, strict=True)
     ]
     runs = lstm_runs(signal.real(), [each and each.real() for each in inputs], 0.75)
     hidden = np.int8, 1 / 128, 3

@@ -22,7 +22,7 @@ def test_ingot(ingot, name):
     feeds = {graph.name(x): x.values if count == 1 else [x.values] * count for x in graph.inputs}
     outputs = ingot.run(plan, feeds)
     assert [y.dtype for y in outputs] == [y.values.dtype for y in graph.outputs]
-    assert_agrees([outputs] if count == 1 else zip(*outputs, strict=False), case)
+    assert_agrees([outputs] if count == 1 else zip(*outputs, strict=True), case)
     if case.is_integer:
         assert not any(step["float"] for step in ingot.json("inspect", plan)["steps"])
 
@@ -38,7 +38,7 @@ def test_litert(name):
     interpreter.allocate_tensors()
     runs = []
     for _ in case.expected:
-        for port, x in zip(interpreter.get_input_details(), case.graphs[0].inputs, strict=False):
+        for port, x in zip(interpreter.get_input_details(), case.graphs[0].inputs, strict=True):
             interpreter.set_tensor(port["index"], x.values)
         interpreter.invoke()
         runs.append([interpreter.get_tensor(y["index"]) for y in interpreter.get_output_details()])

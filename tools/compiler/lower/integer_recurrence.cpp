@@ -108,7 +108,8 @@ void lower_node(Lowering& lowering, const op::Int16Recurrent& layer) {
   }
 
   Step& step = lowering.add_step(inputs, outputs);
-  step.least_version = layer.shrunk.projects() || layer.shrunk.keeps_last ? 6 : 1;
+  step.least_version =
+      layer.shrunk.projects() || layer.shrunk.keeps_last || layer.how.cell_clip > 0 ? 6 : 1;
   double cycles = cycles_per_column * static_cast<double>(states.width * columns);
   for (const GateProduct& product : products) {
     step.scratch_bytes = std::max(step.scratch_bytes, product.tiled.tiling().scratch_bytes);
@@ -119,7 +120,6 @@ void lower_node(Lowering& lowering, const op::Int16Recurrent& layer) {
   step.macs =
       times * states.width * columns * (states.channels + (layer.shrunk.projects() ? depth : 0));
   step.cycles = [all = cycles * static_cast<double>(times)](std::int64_t /*rows*/) { return all; };
-  step.least_version = std::max(step.least_version, layer.how.cell_clip > 0 ? 6U : 1U);
   step.parameters = recurrence_parameters(layer, products);
 }
 
