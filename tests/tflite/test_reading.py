@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from onnx import numpy_helper
 
 from tests.tflite.writer import Graph, Node, computed, document, fed, flatc, save, stored
 
@@ -30,6 +31,15 @@ def refusal(ingot, model, *options):
 def test_the_content_decides_the_format(ingot):
     model = ingot.json("inspect", save(negation(), path="model.onnx"))
     assert (model["operators"], model["opsets"]) == ({"NEG": 1}, {"tflite": 3})
+
+
+def test_verify_finds_a_tflite_case(ingot):
+    Path("case/test_data_set_0").mkdir(parents=True)
+    save(negation(), path="case/model.tflite")
+    for name, values in ("input", ONES), ("output", -ONES):
+        stored_tensor = numpy_helper.from_array(values).SerializeToString()
+        Path(f"case/test_data_set_0/{name}_0.pb").write_bytes(stored_tensor)
+    assert "1 pass" in ingot.call("verify", ".").stdout
 
 
 def test_ports_keep_their_names_and_meanings(ingot):
@@ -101,6 +111,7 @@ DAMAGED = {
     "has not ended": [looping(1, 2), ALWAYS, negation()],
     "only 3 bytes": [addition(stored(ONES, data=b"123"))],
     "sparse layout": [addition(sparse([2], [0, 9]))],
+    "does not fit its shape": [addition(stored(np.float32(1), sparsity={}))],
     "sparse tensors would pass the limit": [addition(sparse([2**28], [0, 0]))],
     "negative size": [addition(stored(ONES, shape=[-2]))],
     "is missing": [negation(computed((1, 2)))],

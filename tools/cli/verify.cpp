@@ -21,7 +21,18 @@ using compiler::Array;
 using compiler::Refusal;
 using compiler::refuse;
 
-constexpr std::string_view model_file = "model.onnx";
+using FileNames = std::vector<std::string_view>;
+const FileNames model_files{"model.onnx", "model.tflite"};
+
+/// The first of those files that the folder has; empty if none.
+fs::path find_in(const fs::path& folder, const FileNames& files) {
+  for (const std::string_view name : files) {
+    if (std::error_code absent; fs::exists(folder / name, absent)) {
+      return folder / name;
+    }
+  }
+  return {};
+}
 
 enum class Outcome : std::uint8_t { pass, refused, wrong };
 
@@ -31,11 +42,11 @@ struct Verdict {
 };
 
 /// The folders in `folder` that hold a file of that name, sorted.
-std::vector<fs::path> folders_with(const fs::path& folder, std::string_view file) {
+std::vector<fs::path> folders_with(const fs::path& folder, const FileNames& files) {
   std::error_code error;
   std::vector<fs::path> found;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (std::error_code absent; fs::exists(entry.path() / file, absent)) {
+    if (!find_in(entry.path(), files).empty()) {
       found.push_back(entry.path());
     }
   }
@@ -147,11 +158,11 @@ class Trial {
 };
 
 Verdict judge_case(const fs::path& folder, const VerifyArguments& arguments) {
-  const fs::path model = folder / model_file;
+  const fs::path model = find_in(folder, model_files);
   try {
     const compiler::Options options = to_request(arguments.flags, model).options;
     Verdict verdict{Outcome::refused, "it has no test_data_set_0/output_0.pb"};
-    for (const fs::path& data_set : folders_with(folder, "output_0.pb")) {
+    for (const fs::path& data_set : folders_with(folder, {"output_0.pb"})) {
       verdict = Trial(model, data_set).judge(options, arguments);
       if (verdict.outcome != Outcome::pass) {
         break;
@@ -175,11 +186,10 @@ void print_verdict(const fs::path& folder, const Verdict& verdict) {
 
 void verify(const VerifyArguments& arguments) {
   const fs::path root = arguments.folder;
-  std::error_code absent;
-  const bool is_case = fs::exists(root / model_file, absent);
-  const std::vector<fs::path> cases = is_case ? std::vector{root} : folders_with(root, model_file);
+  const bool is_case = !find_in(root, model_files).empty();
+  const std::vector<fs::path> cases = is_case ? std::vector{root} : folders_with(root, model_files);
   if (cases.empty()) {
-    refuse("{}: there is no {} in it or in its folders", root.string(), model_file);
+    refuse("{}: there is no model.onnx or model.tflite in it or in its folders", root.string());
   }
 
   std::map<Outcome, std::size_t> totals;

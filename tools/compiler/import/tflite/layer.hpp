@@ -91,9 +91,9 @@ class Layer {
   /// What `x` stands for, if it is encoded as that input is.
   Item dequantised(const Item& x, std::size_t index) const;
   /// `x` as the tensor holds it: rounded if that is quantised and `x` is real.
-  Item encoded(const Item& x, const schema::Tensor& tensor) const;
+  Item encoded(const Item& x, const schema::Tensor& target) const;
   /// A scalar that stands for zero in that tensor.
-  Value zero_of(const schema::Tensor& tensor) const;
+  Value zero_of(const schema::Tensor& target) const;
 
   /// The variable that is that input or output, which a layer may hold in a shape of its own.
   Value recall(std::size_t index, const Shape& shape) const;

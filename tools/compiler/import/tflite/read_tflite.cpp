@@ -177,6 +177,10 @@ class SubgraphReader {
       const auto width = static_cast<std::int64_t>(size_of(type_of(declared).value_or(Type::Int8)));
       allowance_.spend_bytes(std::clamp<std::int64_t>(count, 0, limits::extent) * width);
       allowance_.spend_entries(count_of(sparsity->order()) + count_of(sparsity->block_axes()));
+      for (std::size_t level = 0; level < count_of(sparsity->levels()); ++level) {
+        allowance_.spend_bytes(
+            1 + static_cast<std::int64_t>(index_count(*sparsity->levels()->Get(level))));
+      }
     }
     try {
       stored->array = decode_weights(declared, data);

@@ -78,7 +78,7 @@ class Densifier {
     const Shape order = numbers_of(sparsity.order());
     const Shape block_axes = numbers_of(sparsity.block_axes());
     const std::size_t count = shape.size() + block_axes.size();
-    require_sound(count <= 2 * limits::rank && order.size() == count &&
+    require_sound(count != 0 && count <= 2 * limits::rank && order.size() == count &&
                   count_of(sparsity.levels()) == count);
     const Axes every = identity_perm(static_cast<int>(count));
     require_sound(std::is_permutation(order.begin(), order.end(), every.begin()));
@@ -143,6 +143,11 @@ class Densifier {
 };
 
 }  // namespace
+
+std::size_t index_count(const schema::Level& level) {
+  return indices_of(level.segments_type(), level.segments()).size() +
+         indices_of(level.indices_type(), level.indices()).size();
+}
 
 Array decode_weights(const schema::Tensor& tensor, Span<const std::byte> data) {
   Array array = elements_of(tensor, data);
