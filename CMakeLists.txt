@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(ingot VERSION 0.2.0 LANGUAGES CXX
-        DESCRIPTION "Compiles ONNX models to plans that run without allocation on small devices")
+        DESCRIPTION "Compiles ONNX and TFLite models to plans that run without allocation on small devices")
 
 include(CMakeDependentOption)
 cmake_dependent_option(INGOT_BUILD_TOOLS "Build the compiler and the ingot command"

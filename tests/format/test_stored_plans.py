@@ -11,7 +11,7 @@ import pytest
 HERE = Path(__file__).parent
 SCHEMA = HERE.parents[1] / "include/ingot/plan.fbs"
 
-pytestmark = pytest.mark.parametrize("version", [f"version_{number}" for number in range(1, 6)])
+pytestmark = pytest.mark.parametrize("version", [f"version_{number}" for number in range(1, 7)])
 
 
 # A plan holds no names, but flatc compares them. These are a stored schema's, and today's.

@@ -118,7 +118,7 @@ TEST_CASE("a plan whose tensors cross its regions is refused") {
     const std::uint32_t bytes =
         index == 0 ? 64 : static_cast<std::uint32_t>(board.plan.arena_bytes()) - 64;
     const auto* table = reinterpret_cast<const detail::flatbuffers::Table*>(region);
-    std::memcpy(const_cast<std::uint8_t*>(table->GetAddressOf(schema::Region::VT_BYTES)), &bytes,
+    std::memcpy(const_cast<std::uint8_t*>(table->GetAddressOf(schema::RamRegion::VT_BYTES)), &bytes,
                 sizeof bytes);
   }
   board.regions[1].memory = roomy;

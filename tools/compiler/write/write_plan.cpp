@@ -139,10 +139,10 @@ auto write_ports(Writer& writer, const Program& program, const std::vector<Progr
 }
 
 auto write_regions(Writer& writer, const Program& program) {
-  std::vector<flatbuffers::Offset<schema::Region>> written;
+  std::vector<flatbuffers::Offset<schema::RamRegion>> written;
   for (const Region& region : program.regions) {
     const auto name = writer.CreateString(region.name);
-    written.push_back(schema::CreateRegion(writer, name, region.bytes));
+    written.push_back(schema::CreateRamRegion(writer, name, region.bytes));
   }
   return written.empty() ? 0 : writer.CreateVector(written);
 }

@@ -26,7 +26,7 @@ inline RegionInfo region_at(const schema::Plan& plan, std::size_t index) {
   if (index >= region_count(plan)) {
     return {};
   }
-  const schema::Region& region = *plan.regions()->Get(static_cast<std::uint32_t>(index));
+  const schema::RamRegion& region = *plan.regions()->Get(static_cast<std::uint32_t>(index));
   return {text_of(region.name()), region.bytes()};
 }
 
