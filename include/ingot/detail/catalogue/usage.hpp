@@ -50,9 +50,9 @@ Variants packed_variants(const schema::Step& step, Type type, const Target& targ
   Variants variants = every_variant;
   std::size_t index = 0;
   const auto ask = [&](auto family) {
-    using Family = decltype(family);
-    if constexpr (lists<Parameters>(typename Family::Steps())) {
-      if (index == own && Family::accepts(parameters, step)) {
+    using Description = decltype(family);
+    if constexpr (lists<Parameters>(typename Description::Steps())) {
+      if (index == own && Description::accepts(parameters, step)) {
         variants = tuned_variants(family, parameters, step);
       }
     }

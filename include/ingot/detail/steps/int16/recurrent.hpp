@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "ingot/detail/catalogue/int16_scratch.hpp"
 #include "ingot/detail/kernels/portable/int16_gates.hpp"
@@ -42,15 +41,25 @@ class Int16Cells {
         add(context_.input(3), 0, *layer_.cell_state(), {0, size_}, cell_);
       }
     }
-    const std::optional<Int16Projection> projection =
-        projects() ? std::optional(Int16Projection(context_, dense_scratch_)) : std::nullopt;
+    if (projects()) {
+      const Int16Projection projection(context_, dense_scratch_);
+      go_through(rows, &projection);
+    } else {
+      go_through(rows, nullptr);
+    }
+  }
+
+ private:
+  static constexpr bool may_fall_back = has_any(variants, variant::portable);
+
+  void go_through(Range rows, const Int16Projection* projection) const {
     const std::uint32_t times = first_input(context_.step).height();
     for (std::uint32_t count = rows.begin; count < rows.end; ++count) {
       const std::uint32_t time = layer_.reverse() ? times - 1 - count : count;
-      if (projection) {
+      if (projection != nullptr) {
         projection->template project<may_fall_back>(time, projected_);
       }
-      advance(projection ? 0 : time);
+      advance(projection != nullptr ? 0 : time);
       // An output of one row has only the last.
       if (output_.height == times || count + 1 == times) {
         store(hidden_, *layer_.hidden_output(), output_, output_.height == times ? time : 0);
@@ -60,9 +69,6 @@ class Int16Cells {
       store(cell_, *layer_.cell_output(), context_.output(1), 0);
     }
   }
-
- private:
-  static constexpr bool may_fall_back = has_any(variants, variant::portable);
 
   bool projects() const {
     return has_any(variants, variant::pointwise) && layer_.projection() != nullptr;
