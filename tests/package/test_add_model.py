@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.tflite.writer import Graph, Node, computed, fed, save
+
 ON_X86 = pytest.mark.skipif("avx2" not in Path("/proc/cpuinfo").read_text(), reason="needs AVX2")
 
 IN_CPP = """
@@ -166,6 +168,18 @@ def test_a_portable_build_says_so_once(configure, shell, appender):
     said = shell("ninja", "-Cbuild")
     assert said.count("will run on slow portable kernels; build without INGOT_PORTABLE") == 1
     assert shell("build/app") == "5 portable 1\n"
+
+
+def test_a_tflite_file_is_a_model(configure, shell):
+    parts = [fed(np.float32([0]), name="x"), np.float32([7])]
+    save(Graph(Node("CONCATENATION", parts, [computed(2, name="y")])))
+    Path("main.cpp").write_text(IN_CPP + "int main() { return NAME_in_cpp() != 7; }\n")
+    configure(
+        "add_executable(app main.cpp)\ntarget_compile_definitions(app PRIVATE INGOT_PORTABLE)\n"
+        "ingot_add_model(app MODEL model.tflite)"
+    )
+    shell("ninja", "-C", "build")
+    shell("build/app")
 
 
 def test_export_flags_add_a_self_test_and_a_section(configure, shell, appender):

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from onnx import TensorProto
 
+from tests.tflite.writer import Graph, Node, computed, fed, save
+
 
 @pytest.mark.parametrize(
     ("arguments", "options"),
@@ -105,6 +107,12 @@ def test_a_stream_takes_a_hop_and_gives_the_windows_result(negate):
     plan = module.compile(negate([3]), streams={"x": (-1, 2)})
     outputs = [plan.run({"x": hop})["y"].tolist() for hop in ([1, 2], [3, 4])]
     assert outputs == [[0, -1, -2], [-2, -3, -4]]
+
+
+def test_a_tflite_model_is_a_path_or_its_bytes():
+    model = save(Graph(Node("NEG", [fed(np.float32([0, 0]), name="x")], [computed(2, name="y")])))
+    for source in model, Path(model).read_bytes():
+        assert module.compile(source).run({"x": [1, 2]})["y"].tolist() == [-1, -2]
 
 
 def test_a_name_need_not_be_utf8(negate):

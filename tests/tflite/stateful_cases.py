@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tests.tflite.cases import (
     CASES,
@@ -285,6 +286,27 @@ def add_sparse_weights() -> None:
         register("DENSIFY", Case([graph], [[dense * x]]))
 
 
+def add_audio() -> None:
+    x = normal(130, 2)
+    frames = sliding_window_view(x.T, 50, 1)[:, ::40] * np.hanning(51)[:-1]
+    magnitudes = abs(np.fft.rfft(frames, 64))
+    for is_squared in False, True:
+        options = flexbuffer(window_size=50, stride=40, magnitude_squared=is_squared)
+        spectrogram = Node("AudioSpectrogram", [fed(x)], [computed(magnitudes.shape)], options)
+        expected = magnitudes ** (1 + is_squared)
+        register(spectrogram.kind, Case([Graph(spectrogram)], [[expected]]))
+
+    # Bins are 125 Hz apart. The one just above the lower limit is left out.
+    mels, peaks = np.log(700 + 125 * np.arange(3, 33)), np.linspace(*np.log([900, 4400]), 8)
+    triangles = np.array([np.interp(mels, peaks, row) for row in np.eye(8)[1:-1]])
+    cosines = np.cos(np.outer(np.arange(6) + 0.5, np.arange(4)) * np.pi / 6) / 3**0.5
+    y = np.log(magnitudes[..., 3:] @ triangles.T) @ cosines
+    limits = {"lower_frequency_limit": 200, "upper_frequency_limit": 3700}
+    options = flexbuffer(filterbank_channel_count=6, dct_coefficient_count=4, **limits)
+    node = Node("Mfcc", [*spectrogram.outputs, [8000]], [computed(y.shape)], options)
+    register(node.kind, Case([Graph(spectrogram, node)], [[y]]))
+
+
 add_lstms()
 add_rnns()
 add_svdfs()
@@ -293,3 +315,4 @@ add_detection()
 add_mediapipe()
 add_circular_buffer()
 add_sparse_weights()
+add_audio()

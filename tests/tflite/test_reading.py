@@ -61,6 +61,13 @@ def test_options_name_the_files_tensors(ingot):
     assert ingot.run(plan, {"x": ONES.T})[0].tolist() == [[3], [3]]
 
 
+def test_a_default_shape_that_does_not_work_is_blamed(ingot):
+    x = fed(np.float32([[1]]), name="x", signature=[-1, -1])
+    model = save(Graph(Node("RESHAPE", [x, [2, 2]], [computed((2, 2))])))
+    assert "try: --shape x=" in refusal(ingot, model)
+    assert "try: --shape" not in refusal(ingot, model, "--shape=x=1x3")
+
+
 def test_weights_may_lie_behind_the_flatbuffer(ingot):
     model = document(addition(ONES))
     model["buffers"][1] = {"offset": 1000, "size": 8}

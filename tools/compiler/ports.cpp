@@ -43,7 +43,9 @@ void shape_images(Graph& graph, const Options& options) {
   std::string shapes;
   bool has_image = false;
   for (Port& input : graph.inputs) {
-    shapes += fmt::format(" {} is {};", quote(input.name), to_string(graph[input.tensor].shape));
+    if (input.source != Source::State) {
+      shapes += fmt::format(" {} is {};", quote(input.name), to_string(graph[input.tensor].shape));
+    }
     if (!is_image(graph, input)) {
       continue;
     }

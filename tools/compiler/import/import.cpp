@@ -26,7 +26,7 @@ Graph import_model(Model model, const Options& options) {
     const Items inputs = add_graph_inputs(model.graph, options, builder, notes);
     add_graph_outputs(model.graph, walker.run(model.graph, inputs, nullptr), options, notes);
   } catch (const Refusal& refusal) {
-    refuse("{}", diagnose(model, walker, refusal));
+    refuse("{}", diagnose(model, walker, options, refusal));
   }
   walker.variables.keep_for_next_run();
   walker.max_lengths.require_used(notes);

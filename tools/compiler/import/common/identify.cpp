@@ -20,12 +20,18 @@ struct Format {
 };
 
 constexpr auto from_pytorch = "exporting the model with torch.onnx.export"sv;
-constexpr auto from_tensorflow = "converting it with tf2onnx"sv;
+constexpr auto from_tensorflow = "converting it with TFLiteConverter or tf2onnx"sv;
 constexpr auto unpack = "unpacking it first"sv;
 constexpr auto from_source = "exporting the original model to ONNX"sv;
+constexpr auto bundle = "a zip archive of TFLite models, such as a MediaPipe .task bundle"sv;
+constexpr auto from_bundle = "unzipping it, and compiling each .tflite file within"sv;
 constexpr auto zip = "PK\x03\x04"sv;
 
 constexpr Format formats[] = {
+    {0, zip, ".tflite", bundle, from_bundle},
+    // Padding before the archive may align the models within.
+    {2, zip, ".tflite", bundle, from_bundle},
+    {4, zip, ".tflite", bundle, from_bundle},
     {0, zip, "data.pkl", "a PyTorch checkpoint (a zip archive)", from_pytorch},
     {0, zip, "/data/", "a PyTorch checkpoint (a zip archive)", from_pytorch},
     {0, zip, "keras", "a Keras model (a zip archive)", from_tensorflow},
@@ -67,9 +73,14 @@ constexpr Format formats[] = {
 };
 
 constexpr auto raw_download = "downloading the raw file rather than the page that shows it"sv;
+constexpr auto c_array = "a TFLite model as a C array"sv;
+constexpr auto from_array = "grep -o '0x..' model.cc | xxd -r -p > model.tflite"sv;
 
 /// These apply to text, after any leading space.
 constexpr Format text_formats[] = {
+    {0, "", "0x54, 0x46, 0x4c, 0x33", c_array, from_array},
+    {0, "", "0x54,0x46,0x4c,0x33", c_array, from_array},
+    {0, "", "0x54, 0x46, 0x4C, 0x33", c_array, from_array},
     {0, "<", "<html", "an HTML web page", raw_download},
     {0, "<", "<HTML", "an HTML web page", raw_download},
     {0, "<!", "html", "an HTML web page", raw_download},

@@ -123,8 +123,7 @@ void note_filled(const PortDef& input, const Dimensions& declared, const Shape& 
     notes.repair(text);
   } else if (!std::all_of(declared.begin(), declared.end(), is_fixed)) {
     notes.add(text);
-  } else if (std::any_of(declared.begin(), declared.end(),
-                         [](const Dimension& each) { return !each.symbol.empty(); })) {
+  } else if (input.has_default_size()) {
     notes.add(fmt::format("input {}: the file's shape {} is only a default, which --shape changes",
                           quote(input.name), to_string(shape)));
   }

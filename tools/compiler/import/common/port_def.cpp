@@ -1,8 +1,16 @@
 #include "compiler/import/common/port_def.hpp"
 
+#include <algorithm>
+
 #include "compiler/import/common/wording.hpp"
 
 namespace ingot::compiler::importer {
+
+bool PortDef::has_default_size() const {
+  return shape && std::any_of(shape->begin(), shape->end(), [](const Dimension& each) {
+           return each.size && !each.symbol.empty();
+         });
+}
 
 std::string PortDef::shape_text() const {
   if (!shape) {

@@ -31,6 +31,8 @@ struct PortDef {
 
   const std::string& tensor_name() const { return alias.empty() ? name : alias; }
 
+  /// Whether a size of its shape is only a default.
+  bool has_default_size() const;
   /// "[batch, 3, 224, 224]", or "unknown".
   std::string shape_text() const;
 };

@@ -151,6 +151,18 @@ std::string fix_inputs_of(const Graph& graph, TensorId tensor) {
   return flags.empty() ? "" : "\n  try: " + listing(flags, " ");
 }
 
+/// A size that may change is often stored as 1, which few layers can work with.
+std::string doubt_default_shapes(const GraphDef& graph, const Options& options) {
+  std::string advice;
+  for (const PortDef& input : graph.inputs) {
+    if (input.has_default_size() && options.shapes.count(input.name) == 0) {
+      advice += fmt::format("\n  try: --shape {}, since the file's {} is only a default",
+                            shell_word(input.name + "=SIZExSIZE"), input.shape_text());
+    }
+  }
+  return advice;
+}
+
 std::string describe_inputs(const Visit& visit) {
   std::vector<std::string> inputs;
   for (std::size_t index = 0; index < visit.inputs.size(); ++index) {
@@ -175,7 +187,8 @@ std::string locate(const std::deque<Visit>& trail, const Refusal& refusal) {
 
 }  // namespace
 
-std::string diagnose(const Model& model, const Walker& walker, const Refusal& refusal) {
+std::string diagnose(const Model& model, const Walker& walker, const Options& options,
+                     const Refusal& refusal) {
   const Nodes order = order_nodes(model.graph).nodes;
   const Survey survey(model, order);
   const std::deque<Visit>& trail = walker.trail();
@@ -186,6 +199,8 @@ std::string diagnose(const Model& model, const Walker& walker, const Refusal& re
     message = locate(trail, refusal);
     if (const auto* dependent = dynamic_cast<const DataDependent*>(&refusal)) {
       message += fix_inputs_of(walker.builder().graph(), dependent->tensor());
+    } else if (!trail.empty()) {
+      message += doubt_default_shapes(model.graph, options);
     }
     if (!trail.empty() && dynamic_cast<const OutOfReach*>(&refusal) != nullptr) {
       blocked.insert(trail.front().node);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "compiler/import/common/variables.hpp"
+#include "compiler/import/tflite/layers/audio.hpp"
 #include "compiler/import/tflite/layers/custom_options.hpp"
 #include "compiler/import/tflite/layers/detection.hpp"
 #include "compiler/import/tflite/layers/filter.hpp"
@@ -114,12 +115,14 @@ Table custom_layers() {
   constexpr std::string_view tiling = "MediaPipe's. Windows that do not overlap";
   return {"Custom operators",
           {
+              {"AudioSpectrogram", audio_spectrogram},
               {"CIRCULAR_BUFFER", circular_buffer,
                "TensorFlow Lite Micro's. A `cycles_max` of 1, unless a second output says which "
                "runs count"},
               {"Convolution2DTransposeBias", transposed_with_bias, "MediaPipe's"},
               {"MaxPoolingWithArgmax2D", pooling_with_positions, tiling},
               {"MaxUnpooling2D", unpooling, tiling},
+              {"Mfcc", mfcc, "Known sample rate"},
               {"TFLite_Detection_PostProcess", detection_post_process,
                "Fast and regular. Rows behind the detections are zero"},
           }};
