@@ -189,6 +189,13 @@ def add_images() -> None:
         add(kind, [fed(x)], formula, **pool)
         for image in (quantised(x, dtype, "input") for dtype in (np.int8, np.uint8, np.int16)):
             add_rounded(kind, [image], formula, image, **pool)
+    pairs = np.int8([[-128, -127], [-1, 0], [0, 1], [2, 3], [126, 127], [-9, -9]])
+    halving = {"Pool2D": {"stride_x": 2, "stride_y": 1, "width": 2, "height": 1}}
+    for ties in pairs.reshape(1, 1, 12, 1), pairs.T.reshape(1, 1, 2, 6):
+        means = np.int8([-128, -1, 1, 3, 127, -9]).reshape(1, 1, -1, ties.shape[3])
+        y = computed(means.shape, np.int8, 0.1, -100)
+        node = Node("AVERAGE_POOL_2D", [fed(ties, 0.1, -100)], [y], halving)
+        register("AVERAGE_POOL_2D_ties", Case([Graph(node)], [[means]], 0, True))
     add("L2_POOL_2D", [fed(x)], lambda x: np.sqrt(formula(x * x)), **pool)
     for options, blended, picked in [
         ({}, lambda i, n, m: i * n / m, lambda i, n, m: i * n / m),

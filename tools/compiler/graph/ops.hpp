@@ -219,6 +219,9 @@ struct Conv {
 struct Pool {
   Window window;
   Pooling pooling = Pooling::Maximum;
+  /// An average that becomes an Int8Pool should round ties away from the byte 0, whatever the zero
+  /// point, as TFLite's does. In a small window they are so common that the rule shifts the result.
+  bool rounds_ties_outwards = false;
 };
 /// Of any type if neither axis has weights; otherwise Float32, and both have.
 struct Resize {

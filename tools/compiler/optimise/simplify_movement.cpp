@@ -56,6 +56,12 @@ bool averages_whole_image(const op::Pool& pool, Value image) {
   const auto covers = [](const WindowAxis& axis, std::int64_t size) {
     return axis.size == size && axis.before == 0 && axis.after == 0;
   };
+  // A reduction has no rule for ties, which only a small window of even size meets often.
+  constexpr std::int64_t small_window = 16;
+  const std::int64_t taps = pool.window.y.size * pool.window.x.size;
+  if (pool.rounds_ties_outwards && taps % 2 == 0 && taps <= small_window) {
+    return false;
+  }
   return pool.pooling != Pooling::Maximum && covers(pool.window.y, image.size(1)) &&
          covers(pool.window.x, image.size(2));
 }

@@ -126,6 +126,12 @@ class Selector {
 
   Value average(const op::Pool& pool, Value image, Quantisation meaning) const {
     const std::int64_t reach = byte_reach * pool.window.y.size * pool.window.x.size;
+    const bool counts_padding = pool.pooling == Pooling::PaddedAverage && pool.window.is_padded();
+    if (pool.rounds_ties_outwards && meaning == rounding_.to && !counts_padding) {
+      // The zero points cancel, and a factor just over 1 breaks the ties.
+      const Rounding of_bytes{{1, 0}, rounding_.min, rounding_.max};
+      return of_bytes.redo_rounded(node_, op::Int8Pool{pool, 0}, 1 + 0x1p-22, reach, {image});
+    }
     return rounding_.redo_rounded(node_, op::Int8Pool{pool, meaning.zero_point}, meaning.scale,
                                   reach, {image});
   }

@@ -14,7 +14,8 @@ Value pooled(const Layer& layer, Value x, Pooling pooling) {
       padded({options.height(), options.stride_y()}, options.padding(), x.size(1)),
       padded({options.width(), options.stride_x()}, options.padding(), x.size(2))};
   check_windows_fit(windows, sizes(x.shape(), 1));
-  return layer.builder().add(op::Pool{as_plane(windows), pooling}, {x});
+  const bool averages_bytes = pooling == Pooling::Average && layer.stored(0).type == Type::Int8;
+  return layer.builder().add(op::Pool{as_plane(windows), pooling, averages_bytes}, {x});
 }
 
 template <Pooling Kind>
