@@ -307,6 +307,17 @@ def add_audio() -> None:
     register(node.kind, Case([Graph(spectrogram, node)], [[y]]))
 
 
+def add_ignored_scales() -> None:
+    x = fed(np.int8([-90, -3, 8, 70]).reshape(1, 1, 1, 4), 0.05, -60)
+    for kind, other, y, options in (
+        ("RESHAPE", [4], x.values.ravel(), None),
+        ("MAXIMUM", stored(np.int8([5]), 0.5, 1), x.values.clip(5), None),
+        ("RESIZE_BILINEAR", [1, 2], x.values.repeat(2, 2), {"ResizeBilinear": {}}),
+    ):
+        node = Node(kind, [x, other], [computed(y.shape, np.int8, 0.04, 7)], options)
+        register(f"{kind}_scales", Case([Graph(node)], [[y]], 0))
+
+
 add_lstms()
 add_rnns()
 add_svdfs()
@@ -316,3 +327,4 @@ add_mediapipe()
 add_circular_buffer()
 add_sparse_weights()
 add_audio()
+add_ignored_scales()

@@ -68,6 +68,11 @@ def test_a_default_shape_that_does_not_work_is_blamed(ingot):
     assert "try: --shape" not in refusal(ingot, model, "--shape=x=1x3")
 
 
+def test_a_scale_that_is_ignored_is_noted(ingot):
+    node = Node("RESHAPE", [fed(np.int8([[1]]), 0.5), [1]], [computed(1, np.int8, 2.0)])
+    assert "keeps the integers" in ingot.call("inspect", save(Graph(node))).stdout
+
+
 def test_weights_may_lie_behind_the_flatbuffer(ingot):
     model = document(addition(ONES))
     model["buffers"][1] = {"offset": 1000, "size": 8}

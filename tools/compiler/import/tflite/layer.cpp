@@ -118,7 +118,19 @@ Item Layer::encoded(const Item& x, const schema::Tensor& target) const {
 Item Layer::like_output(std::size_t index) const {
   const Encoding from = encoding(index);
   const Encoding to = encoding_of(declared_output());
-  return !from || !to || from == to ? stored(index) : encoded(real(index), declared_output());
+  if (from && to && !(from == to)) {
+    call_.note("its output has another scale or zero point, but keeps the integers, as in TFLite");
+  }
+  return stored(index);
+}
+
+Item Layer::real_like_output(std::size_t index) const {
+  const Encoding to = encoding_of(declared_output());
+  if (!to || !encoding(index) || declared(index).type() != declared_output().type() ||
+      size_of(stored(index).type) > 2) {
+    return real(index);
+  }
+  return convert_by("DequantizeLinear", like_output(index), to, stored(index).type);
 }
 
 Value Layer::input(std::size_t index, int least_rank, int most_rank) const {

@@ -76,8 +76,11 @@ class Layer {
   Item stored(std::size_t index) const;
   /// The numbers that it stands for.
   Item real(std::size_t index) const { return dequantised(stored(index), index); }
-  /// In the encoding of the first output, for an operator that moves or picks elements.
+  /// For an operator that moves, picks or blends elements. TFLite's take the integers as they are,
+  /// whatever scale the first output has; where it has another, a note says so.
   Item like_output(std::size_t index) const;
+  /// The numbers that those would stand for in that output.
+  Item real_like_output(std::size_t index) const;
   /// As `real`, of a fixed shape with so many axes.
   Value input(std::size_t index, int least_rank = 0, int most_rank = any_rank) const;
   /// An input of integers, as Int64.

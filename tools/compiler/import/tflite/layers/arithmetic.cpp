@@ -32,8 +32,6 @@ const std::map<std::string_view, std::string_view> onnx_twins{
     {"LOGICAL_OR", "Or"},
     {"LOGISTIC", "Sigmoid"},
     {"LOG_SOFTMAX", "LogSoftmax"},
-    {"MAXIMUM", "Max"},
-    {"MINIMUM", "Min"},
     {"MUL", "Mul"},
     {"NEG", "Neg"},
     {"POW", "Pow"},
@@ -60,6 +58,12 @@ Results twin_then_activation(const Layer& layer) {
 template <schema::Activation Kind>
 Results activation(const Layer& layer) {
   return activated(layer, layer.real(0), Kind);
+}
+
+template <bool Largest>
+Results extreme_of_two(const Layer& layer) {
+  return layer.onnx(Largest ? "Max" : "Min",
+                    {layer.real_like_output(0), layer.real_like_output(1)});
 }
 
 /// A loop's counter ends it, whatever the data says.
@@ -217,8 +221,8 @@ Table arithmetic_layers() {
               {"LOGICAL_OR", twin},
               {"LOGISTIC", twin},
               {"LOG_SOFTMAX", twin},
-              {"MAXIMUM", twin},
-              {"MINIMUM", twin},
+              {"MAXIMUM", extreme_of_two<true>},
+              {"MINIMUM", extreme_of_two<false>},
               {"MUL", twin_then_activation<schema::MulOptions>},
               {"NEG", twin},
               {"NOT_EQUAL", not_equal},

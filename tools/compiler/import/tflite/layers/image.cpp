@@ -20,7 +20,8 @@ Value pooled(const Layer& layer, Value x, Pooling pooling) {
 
 template <Pooling Kind>
 Results pool_2d(const Layer& layer) {
-  return activated(layer, pooled(layer, layer.input(0, 4, 4), Kind),
+  const Value x = layer.call().of_rank(layer.real_like_output(0).tensor(), 0, 4, 4);
+  return activated(layer, pooled(layer, x, Kind),
                    layer.options<schema::Pool2DOptions>().activation());
 }
 
@@ -50,10 +51,11 @@ Results resize_bilinear(const Layer& layer) {
   const Interpolation how{"linear", options.align_corners()        ? "align_corners"
                                     : options.half_pixel_centres() ? "half_pixel"
                                                                    : "asymmetric"};
-  return resized(layer, layer.input(0), [&](std::int64_t inputs, std::int64_t outputs) {
-    const float scale = static_cast<float>(outputs) / static_cast<float>(inputs);
-    return sampling_table(layer.call(), how, {inputs, outputs, scale});
-  });
+  return resized(layer, layer.real_like_output(0).tensor(),
+                 [&](std::int64_t inputs, std::int64_t outputs) {
+                   const float scale = static_cast<float>(outputs) / static_cast<float>(inputs);
+                   return sampling_table(layer.call(), how, {inputs, outputs, scale});
+                 });
 }
 
 /// In float, and in this order, so that ties fall as they do in TFLite.

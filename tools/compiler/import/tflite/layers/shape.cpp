@@ -87,10 +87,17 @@ Item mirror_padded(const Layer& layer, const Item& x) {
   return x.with(y);
 }
 
+/// Unlike other moves, joining rescales.
 Operands parts_of(const Layer& layer) {
-  Operands parts{layer.like_output(0)};
+  const Encoding to = encoding_of(layer.declared_output());
+  const auto part = [&](std::size_t index) {
+    const Encoding from = layer.encoding(index);
+    return !from || !to || from == to ? layer.stored(index)
+                                      : layer.encoded(layer.real(index), layer.declared_output());
+  };
+  Operands parts{part(0)};
   for (std::size_t index = 1; index < layer.input_count(); ++index) {
-    parts.emplace_back(layer.like_output(index));
+    parts.emplace_back(part(index));
   }
   return parts;
 }
