@@ -47,14 +47,15 @@ def example(label: int) -> np.ndarray:
 def mel_filters() -> np.ndarray:
     """Triangles from 600 to 1,700 Hz, as [bins, bands]."""
     bins = np.log1p(np.fft.rfftfreq(FRAME, 1 / RATE) / 700)
-    corners, spacing = np.linspace(*np.log1p([600 / 700, 1700 / 700]), BANDS + 2, retstep=True)
-    return np.maximum(1 - np.abs(bins[:, None] - corners[1:-1]) / spacing, 0)
+    lowest, highest = np.log1p([600 / 700, 1700 / 700]).tolist()
+    corners, spacing = np.linspace(lowest, highest, BANDS + 2, retstep=True)
+    return np.asarray(np.maximum(1 - np.abs(bins[:, None] - corners[1:-1]) / spacing, 0))
 
 
 def log_mel(windows: np.ndarray) -> np.ndarray:
     frames = sliding_window_view(windows, FRAME, axis=1)[:, ::STEP]
     power = np.abs(np.fft.rfft(frames * np.hanning(FRAME + 1)[:-1])) ** 2
-    return np.log(power @ mel_filters() + FLOOR)
+    return np.asarray(np.log(power @ mel_filters() + FLOOR))
 
 
 def train() -> dict[str, np.ndarray]:

@@ -57,11 +57,20 @@ def test_what_moved_would_be_noticed(version, text, changed):
     assert not conforms(flattened(SCHEMA).replace(text, changed), version)
 
 
-def test_stored_plans_give_their_outputs(ingot, version):
+@pytest.fixture(scope="module")
+def passed():
+    """The files of the cases that have passed. Half of a version's are those of the one before."""
+    return set()
+
+
+def test_stored_plans_give_their_outputs(ingot, version, passed):
     shutil.unpack_archive(HERE / version / "plans.tar.xz", "stored")
     cases = sorted(Path("stored").iterdir())
     assert cases
     for case in cases:
+        contents = tuple((file.name, file.read_bytes()) for file in sorted(case.iterdir()))
+        if contents in passed:
+            continue
         inputs = [f"--input={file.stem[6:]}={file}" for file in case.glob("input_*.npy")]
         expected = [np.load(file) for file in sorted(case.glob("output_*.npy"))]
         # Any one int8 step is exact, and these plans have nothing else.
@@ -76,3 +85,4 @@ def test_stored_plans_give_their_outputs(ingot, version):
                 np.testing.assert_allclose(values, wanted, tolerance, limit, err_msg=case.name)
             else:
                 np.testing.assert_array_equal(values, wanted, err_msg=case.name)
+        passed.add(contents)
