@@ -60,6 +60,7 @@ def build(platform: str | None, target: str) -> Path:
         ("cross", "-B", folder, "--toolchain", toolchain) if platform else ("default",)
     )
     if not (folder / "cmake_install.cmake").exists():
-        call("cmake", "-S", ROOT, "--preset", *preset)
+        # As the Makefile does, which would otherwise compile the kernels again.
+        call("cmake", "-S", ROOT, "--preset", *preset, "-DCMAKE_UNITY_BUILD=ON")
     call("cmake", "--build", folder, "--target", target)
     return folder
