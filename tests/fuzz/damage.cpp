@@ -30,9 +30,17 @@ void widen_arena(compiler::AlignedBytes& plan) {
   constexpr std::uint32_t roomy = 1U << 16U;
   const Result<Plan> opened = Plan::open(plan, Checksum::skip);
   if (opened && opened->arena_bytes() != 0 && opened->arena_bytes() < roomy) {
-    const auto& table = reinterpret_cast<const flatbuffers::Table&>(detail::root_of(*opened));
-    const std::uint8_t* field = table.GetAddressOf(detail::schema::Plan::VT_ARENA_BYTES);
-    std::memcpy(const_cast<std::uint8_t*>(field), &roomy, sizeof roomy);
+    const detail::schema::Plan& root = detail::root_of(*opened);
+    const auto widen = [more = roomy - root.arena_bytes()](const void* table, auto field) {
+      const std::uint8_t* size = static_cast<const flatbuffers::Table*>(table)->GetAddressOf(field);
+      const std::uint32_t wider = flatbuffers::ReadScalar<std::uint32_t>(size) + more;
+      std::memcpy(const_cast<std::uint8_t*>(size), &wider, sizeof wider);
+    };
+    widen(&root, detail::schema::Plan::VT_ARENA_BYTES);
+    // The regions must still add up to it.
+    if (const std::uint32_t count = detail::region_count(root); count != 0) {
+      widen(root.regions()->Get(count - 1), detail::schema::RamRegion::VT_BYTES);
+    }
   }
 }
 
