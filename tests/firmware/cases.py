@@ -19,6 +19,12 @@ def compile_plan(words, plan, *options):
     return plan, json.loads(call(BUILD / "ingot", "inspect", plan, "--json"))
 
 
+def emulator_of(board):
+    """The command that runs the image which follows it."""
+    quiet = "-nic none -display none -monitor none -serial null"
+    return f"qemu-system-arm -M {board} {quiet} -semihosting -kernel"
+
+
 def run_firmware(*sources, flags="-mcpu=cortex-m4 -mfloat-abi=hard -Os", board="mps2-an386"):
     """Builds a program with one command, from the folder `out`. Its main() must return 0."""
     command = (
@@ -29,8 +35,7 @@ def run_firmware(*sources, flags="-mcpu=cortex-m4 -mfloat-abi=hard -Os", board="
     layout = "-L", BOARD, "-T", BOARD / f"boards/{board}.ld"
     call(*command.split(), *BOARD.glob("*.cpp"), *sources, *layout)
     require_self_contained(Path("image.elf"))
-    emulator = f"qemu-system-arm -M {board} -nic none -display none -monitor none -serial null"
-    call(*emulator.split(), "-semihosting", "-kernel", "image.elf")
+    call(*emulator_of(board).split(), "image.elf")
 
 
 class Case:

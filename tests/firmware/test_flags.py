@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from cases import Case
+from cases import Case, emulator_of
 from delicate import Delicate
 from networks import Network, pads
 
@@ -44,8 +44,7 @@ def aarch64(target, flags, cpu):
 
 
 def cortex_m(target, flags, board="mps2-an386"):
-    emulator = f"qemu-system-arm -M {board} -nic none -display none -monitor none -serial null"
-    return Core(target, "arm-none-eabi", flags, f"{emulator} -semihosting -kernel", board)
+    return Core(target, "arm-none-eabi", flags, emulator_of(board), board)
 
 
 CORES = {

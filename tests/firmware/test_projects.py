@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cases import compile_plan
+from cases import compile_plan, emulator_of
 from networks import SMALL, Network
 from onnx import TensorProto, helper, numpy_helper
 
@@ -59,8 +59,7 @@ def project(tmp_path_factory):
 def log(project):
     """What the firmware that Make builds prints on an emulated Cortex-M4."""
     call("make", f"BOARD={ROOT}/platforms/cortex-m", f"LAUNCHER={LAUNCHER}", folder=project)
-    emulator = "qemu-system-arm -M mps2-an386 -nic none -display none -monitor none -serial null"
-    words = [*emulator.split(), "-semihosting", "-kernel", project / "main.elf"]
+    words = [*emulator_of("mps2-an386").split(), project / "main.elf"]
     return subprocess.run(words, capture_output=True, text=True, check=True).stderr
 
 

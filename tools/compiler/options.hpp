@@ -137,6 +137,7 @@ struct Options {
   /// False leaves out every optimising pass and runs layers whole: the baseline for tests.
   bool optimise = true;
 
+  bool limits_ram() const { return arena_limit || !regions.empty(); }
   std::optional<Type> port_type() const {
     return int8_io || int16_io ? std::optional(int8_io ? Type::Int8 : Type::Int16) : std::nullopt;
   }

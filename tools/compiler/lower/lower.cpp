@@ -147,8 +147,7 @@ Candidates lower(const Graph& graph, const Target& target, const Options& option
     return program;
   };
   Candidates candidates{lowered(options.optimise && options.goal == Goal::memory)};
-  if (options.optimise && options.goal == Goal::speed &&
-      (options.arena_limit || !options.regions.empty())) {
+  if (options.optimise && options.goal == Goal::speed && options.limits_ram()) {
     candidates.frugal = lowered(true);
   }
   return candidates;

@@ -3,7 +3,6 @@
 // The separate blocks of RAM that a plan is to fit. Their offsets follow one another.
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "compiler/options.hpp"

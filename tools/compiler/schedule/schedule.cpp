@@ -95,7 +95,6 @@ Program schedule(Candidates candidates, const Options& options, ArenaSize arena_
   if (!options.optimise) {
     return std::move(program);
   }
-  const bool is_limited = options.arena_limit || !options.regions.empty();
   const std::int64_t limit =
       options.regions.empty()
           ? static_cast<std::int64_t>(std::min<std::size_t>(
@@ -104,13 +103,13 @@ Program schedule(Candidates candidates, const Options& options, ArenaSize arena_
   if (options.goal == Goal::memory) {
     release_large_inputs(program);
     Program least = Search(program, true, arena_size).smallest();
-    if (is_limited && least.arena_bytes > limit) {
+    if (options.limits_ram() && least.arena_bytes > limit) {
       refuse_limit(least, limit);
     }
     return least;
   }
   Program fastest = Search(program, false, arena_size).fastest();
-  if (is_limited && fastest.arena_bytes > limit) {
+  if (options.limits_ram() && fastest.arena_bytes > limit) {
     return within_limit(std::move(program), std::move(candidates.frugal.value()), limit,
                         {fastest.cycles, arena_size});
   }
